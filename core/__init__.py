@@ -1,0 +1,1 @@
+"""Organisations, access, audit and pending work."""

@@ -1,0 +1,1 @@
+"""Wires the service together: settings, URLs, command line and embedded services."""

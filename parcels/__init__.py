@@ -1,0 +1,1 @@
+"""Parcels, claims, signals, scoring runs and reviews."""

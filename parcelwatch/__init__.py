@@ -1,0 +1,1 @@
+"""The Parcelwatch library: everything that computes, with no Django and no database."""

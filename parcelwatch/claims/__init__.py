@@ -1,0 +1,1 @@
+"""Scoring of crop claims against their neighbours."""

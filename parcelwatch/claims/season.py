@@ -1,0 +1,57 @@
+"""What scoring takes and what it gives, for one season."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parcelwatch.claims.series import Series
+
+
+class Verdict(StrEnum):
+    CONSISTENT = "consistent"
+    DOUBTFUL = "doubtful"
+    NOT_ASSESSABLE = "not_assessable"
+
+
+@dataclass(frozen=True)
+class SeasonClaims:
+    """One claim per parcel, sorted by parcel id, so that a tie in row order is a tie by id."""
+
+    parcel_ids: NDArray[np.object_]
+    crops: NDArray[np.object_]  # an empty text where nothing was declared
+    longitude: NDArray[np.float64]
+    latitude: NDArray[np.float64]
+    altitude_m: NDArray[np.float64]  # NaN where unknown
+    series: Series
+
+    def __post_init__(self) -> None:
+        if not (self.parcel_ids[:-1] < self.parcel_ids[1:]).all():
+            raise ValueError("parcel ids must be unique and sorted")
+
+    def __len__(self) -> int:
+        return len(self.parcel_ids)
+
+
+@dataclass(frozen=True)
+class PeerBand:
+    """The peers' mean and deviation at each observation of a `Series`; NaN where unknown."""
+
+    mean: NDArray[np.float32]
+    std: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class SeasonAssessment:
+    """`table` has one row per claim, in the order of the claims.
+
+    Its columns are those of `check`, with `nearest_peers` as a tuple of ids, and
+    `peer_radius_m`, the distance to the farthest peer of the claimed crop.
+    """
+
+    table: pd.DataFrame
+    series: Series  # the observations that were scored
+    claimed_band: PeerBand
+    suggested_band: PeerBand  # NaN throughout for a claim with no suggested crop

@@ -1,0 +1,1 @@
+"""Readers that turn the files users bring into checked tables."""

@@ -1,0 +1,1 @@
+"""The Celery app, its schedule and its tasks."""
