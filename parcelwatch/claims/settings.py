@@ -1,0 +1,53 @@
+"""The choices that scoring depends on, and their two presets."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Settings:
+    # Who counts as a peer.
+    radius_m: float = 10_000.0
+    # Where `radius_m` holds too few, the nearest `min_peers` are sought up to this far.
+    max_radius_m: float = 100_000.0
+    min_peers: int = 20
+    max_peers: int = 500
+    altitude_tolerance_m: float = 200.0
+
+    # The similarity score.
+    max_gap_days: int = 20  # a peer is interpolated across at most this; 0 is same day only
+    sigma_floor: float = 0.03
+    min_peers_per_date: int = 10
+    min_dates: int = 5
+    rank_on_shared_dates: bool = True
+    min_percentile_parcels: int = 20
+
+    # Distances between two series.
+    normalise_distances: bool = True
+    euclidean_gap_days: int | None = 20  # None interpolates across any gap
+    dtw_band_days: int | None = 20  # None allows any warping
+    dtw_on_grid: bool = True  # gaps filled onto common dates, not the observations as they are
+    nearest_peer_count: int = 5
+    rank_sample_pairs: int = 5_000
+
+
+class Preset(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+PRESETS: dict[Preset, Settings] = {
+    Preset.DEFAULT: Settings(),
+    Preset.PAPER: Settings(
+        max_radius_m=10_000.0,
+        max_gap_days=0,
+        sigma_floor=0.0,
+        min_peers_per_date=2,
+        min_dates=1,
+        rank_on_shared_dates=False,
+        normalise_distances=False,
+        euclidean_gap_days=None,
+        dtw_band_days=None,
+        dtw_on_grid=False,
+    ),
+}
