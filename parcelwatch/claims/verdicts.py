@@ -1,0 +1,186 @@
+"""From the evidence on each claim to a verdict, with its reason."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parcelwatch.claims.probability import reasons
+from parcelwatch.claims.probability.estimate import Estimate, estimate_wrong_claims
+from parcelwatch.claims.probability.separability import roc_auc
+from parcelwatch.claims.season import SeasonClaims, Verdict
+from parcelwatch.claims.settings import PRESETS, Preset, Settings
+from parcelwatch.claims.similarity import Similarity
+
+# A false flag accuses a farmer, so it counts for more than a missed one.
+DOUBTFUL_PROBABILITY = 0.7
+LOOSE_FIT_PROBABILITY = 0.25
+MIN_EXAMPLES = 1
+MIN_SEPARABILITY = 0.7
+
+# The rule on the similarity score alone.
+UNLIKE_SCORE, UNLIKE_PERCENTILE = 3.0, 95.0
+RIVAL_SCORE, RIVAL_SEPARABILITY = 1.5, 0.8
+
+
+def judge(claims: SeasonClaims, similarity: Similarity, settings: Settings) -> pd.DataFrame:
+    """One row per claim: verdict, reason, wrong_probability and suggested_crop."""
+    dates = claims.series.counts
+    needed_dates = max(settings.min_dates, 1)
+    estimate = estimate_wrong_claims(
+        claims, np.where(dates >= needed_dates, similarity.claimed, -1).astype(np.intp)
+    )
+    docket = _Docket(claims.crops)
+    docket.refuse(similarity.claimed < 0, reasons.NO_CROP)
+    docket.refuse(dates < needed_dates, reasons.TOO_FEW_DATES, found=dates, needed=needed_dates)
+    if docket.open.any():
+        by_score = settings == PRESETS[Preset.PAPER]
+        (_judge_by_score if by_score else _judge_by_probability)(
+            docket, estimate, similarity, settings
+        )
+        _name_peers(docket, estimate, similarity, settings)
+    return pd.DataFrame(
+        {
+            "verdict": docket.verdict,
+            "reason": docket.reason,
+            "wrong_probability": np.where(docket.open, estimate.wrong_probability, np.nan),
+            "suggested_crop": docket.suggested_crop,
+        }
+    )
+
+
+class _Docket:
+    """The verdicts so far. A claim stays open unless it is found not assessable."""
+
+    def __init__(self, crops: NDArray[np.object_]) -> None:
+        self.crops = crops
+        self.open = np.ones(len(crops), np.bool_)
+        self.verdict = np.full(len(crops), Verdict.CONSISTENT.value, object)
+        self.reason = np.full(len(crops), "", object)
+        self.suggested_crop = np.full(len(crops), None, object)
+
+    def say(self, which: NDArray[np.bool_], template: str, **facts: object) -> None:
+        """Add a sentence to open claims. A fact is one value, or an array of one per claim."""
+        rows = np.flatnonzero(which & self.open)
+        facts["crop"] = self.crops
+        columns = [
+            np.broadcast_to(np.asarray(fact), self.open.shape)[rows].tolist()
+            for fact in facts.values()
+        ]
+
+        # Equal reasons share one string, which keeps a million of them small.
+        @cache
+        def extended(reason: str, *values: object) -> str:
+            return f"{reason} {template.format_map(dict(zip(facts, values, strict=True)))}".lstrip()
+
+        self.reason[rows] = list(map(extended, self.reason[rows], *columns))
+
+    def refuse(self, which: NDArray[np.bool_], template: str, **facts: object) -> None:
+        self.say(which, template, **facts)
+        self.verdict[which] = Verdict.NOT_ASSESSABLE.value
+        self.open &= ~which
+
+    def conclude(
+        self, doubtful: NDArray[np.bool_], atypical: NDArray[np.bool_], rival: NDArray[np.object_]
+    ) -> None:
+        doubtful = doubtful & self.open
+        self.verdict[doubtful] = Verdict.DOUBTFUL.value
+        self.suggested_crop[doubtful] = rival[doubtful]
+        self.say(doubtful, reasons.LOOKS_LIKE_RIVAL, rival=rival)
+        self.say(~doubtful & atypical, reasons.FITS_LOOSELY)
+        self.say(~doubtful & ~atypical, reasons.FITS)
+
+
+def _judge_by_probability(
+    docket: _Docket, estimate: Estimate, similarity: Similarity, settings: Settings
+) -> None:
+    _refuse_without_probability(docket, estimate)
+    rival = similarity.crops[estimate.rival]
+    doubtful = estimate.wrong_probability >= DOUBTFUL_PROBABILITY
+    docket.refuse(
+        doubtful & (estimate.separability < MIN_SEPARABILITY),
+        reasons.ALIKE,
+        rival=rival,
+        found=(100 * np.nan_to_num(estimate.separability)).astype(int),
+        needed=round(100 * MIN_SEPARABILITY),
+    )
+    atypical = estimate.wrong_probability >= LOOSE_FIT_PROBABILITY
+    docket.conclude(doubtful, atypical | _unlike_peers(similarity), rival)
+
+
+def _judge_by_score(
+    docket: _Docket, estimate: Estimate, similarity: Similarity, settings: Settings
+) -> None:
+    peers = _of_claim(similarity.peer_counts, similarity)
+    docket.refuse(
+        peers < settings.min_peers,
+        reasons.TOO_FEW_PEERS,
+        radius_km=settings.max_radius_m / 1000,
+        found=peers,
+        needed=settings.min_peers,
+    )
+    docket.refuse(
+        np.isnan(_of_claim(similarity.scores, similarity)),
+        reasons.TOO_FEW_SHARED_DATES,
+        found=_of_claim(similarity.dates_used, similarity),
+        needed=settings.min_dates,
+    )
+    _refuse_without_probability(docket, estimate)
+
+    @cache
+    def scores_under(hypothesis: int, claim: int) -> NDArray[np.float32]:
+        scores = similarity.scores[similarity.claimed == claim, hypothesis]
+        return scores[~np.isnan(scores)]
+
+    @cache
+    def separable(claim: int, other: int) -> bool:
+        sides = scores_under(claim, other), scores_under(claim, claim)
+        enough = min(map(len, sides)) >= settings.min_percentile_parcels
+        return enough and roc_auc(*sides) >= RIVAL_SEPARABILITY
+
+    unlike = _unlike_peers(similarity)
+    rival = np.full(len(unlike), -1)
+    for row in np.flatnonzero(unlike):
+        scores, claim = similarity.scores[row], similarity.claimed[row]
+        fitting = [c for c in np.flatnonzero(scores <= RIVAL_SCORE) if separable(claim, c)]
+        rival[row] = min(fitting, key=scores.__getitem__, default=-1)
+    docket.conclude(rival >= 0, unlike, similarity.crops[rival])
+
+
+def _refuse_without_probability(docket: _Docket, estimate: Estimate) -> None:
+    docket.refuse(estimate.rival < 0, reasons.ONE_CROP)
+    docket.refuse(
+        estimate.examples < MIN_EXAMPLES,
+        reasons.TOO_FEW_EXAMPLES,
+        found=estimate.examples,
+        needed=MIN_EXAMPLES,
+    )
+
+
+def _name_peers(
+    docket: _Docket, estimate: Estimate, similarity: Similarity, settings: Settings
+) -> None:
+    scored = ~np.isnan(_of_claim(similarity.scores, similarity))
+    reach_m = np.nan_to_num(_of_claim(similarity.radius_m, similarity))
+    widened = reach_m > settings.radius_m
+    radius_km = settings.radius_m / 1000
+    peers = _of_claim(similarity.peer_counts, similarity)
+    docket.say(scored & ~widened, reasons.NEAR_PEERS, found=peers, radius_km=radius_km)
+    docket.say(
+        scored & widened,
+        reasons.WIDENED,
+        needed=settings.min_peers,
+        radius_km=radius_km,
+        widened_km=np.ceil(reach_m / 1000).astype(int),
+    )
+    docket.say(~scored, reasons.WIDENED_TO_REGION, found=estimate.examples)
+
+
+def _unlike_peers(similarity: Similarity) -> NDArray[np.bool_]:
+    score = _of_claim(similarity.scores, similarity)
+    return (score > UNLIKE_SCORE) & (similarity.percentile >= UNLIKE_PERCENTILE)
+
+
+def _of_claim(matrix: np.ndarray, similarity: Similarity) -> np.ndarray:
+    return matrix[np.arange(len(matrix)), similarity.claimed]
