@@ -1,0 +1,84 @@
+"""Reads GeoJSON without GDAL, which would fetch the address that a `crs` link names."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+import shapely
+from numpy.typing import NDArray
+from shapely.geometry import shape
+
+from parcelwatch.readers.report import Report, require_count, require_size
+from parcelwatch.readers.tables import MAX_COLUMNS
+
+MAX_GEOJSON_BYTES = 1_000_000_000
+BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe\x00"
+
+
+def looks_like_json(head: bytes) -> bool:
+    return head.lstrip(BYTE_ORDER_MARKS + b" \t\r\n").startswith(b"{")
+
+
+def read_geojson(
+    path: Path, report: Report
+) -> tuple[pd.DataFrame, NDArray[np.object_], str | None]:
+    """The features' properties, their geometries (None where broken) and the CRS."""
+    require_size(path.stat().st_size, MAX_GEOJSON_BYTES, report, "this GeoJSON file")
+    try:
+        text = str(charset_normalizer.from_path(path).best())
+        document = json.loads(text, object_hook=_with_geometry)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise report.refuse(f"the JSON is broken at {place}: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise report.refuse("the JSON is nested too deeply or holds an endless number") from None
+    match document:
+        case {"type": "Feature"}:
+            features = [document]
+        case {"features": list(features)}:
+            features = [feature if isinstance(feature, dict) else {} for feature in features]
+        case _:
+            raise report.refuse("this JSON is not a GeoJSON FeatureCollection")
+    if not features:
+        raise report.refuse("the file holds no features")
+
+    records = [_properties(feature) for feature in features]
+    require_count(len(set().union(*records)), MAX_COLUMNS, "different properties", report)
+    geometry = np.full(len(features), None, dtype=object)
+    for at, feature in enumerate(features):
+        if isinstance(feature.get("geometry"), shapely.Geometry):
+            geometry[at] = feature["geometry"]
+    return pd.DataFrame(records, dtype=object), geometry, _crs(document)
+
+
+def _with_geometry(member: dict[str, Any]) -> object:
+    """Converts each geometry as it is parsed; as lists, its coordinates take far more memory."""
+    if "type" not in member or not ("coordinates" in member or "geometries" in member):
+        return member
+    try:
+        if member["type"] == "GeometryCollection":
+            return shapely.GeometryCollection(member["geometries"])
+        with np.errstate(invalid="ignore"):
+            return shape(member)
+    except (shapely.errors.ShapelyError, ValueError, TypeError, LookupError, AttributeError):
+        return member
+
+
+def _properties(feature: dict[str, Any]) -> dict[str, Any]:
+    properties = feature.get("properties")
+    own_id = {"id": feature["id"]} if "id" in feature else {}
+    return own_id | (properties if isinstance(properties, dict) else {})
+
+
+def _crs(document: dict[str, Any]) -> str | None:
+    match document.get("crs"):
+        case None:
+            return "OGC:CRS84"
+        case {"properties": {"name": str(name)}} if "+" not in name:  # PROJ strings can name files
+            return name
+        case {"properties": {"code": code}}:
+            return f"EPSG:{code}" if str(code).isdigit() else None
+    return None

@@ -1,0 +1,150 @@
+"""Makes geometries valid, flat and geographic, or says by row why they cannot be."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from pyproj import CRS, Transformer
+from pyproj.exceptions import ProjError
+from shapely import GeometryType
+
+from parcelwatch.readers.report import Mask, Report, Rows, quoted, require_count
+
+Geometries = NDArray[np.object_]
+
+MAX_VERTICES_PER_PARCEL = 100_000
+MAX_VERTICES = 200_000_000
+MAX_PARCEL_SPAN_DEGREES = 2
+# Countries stretch one projection well past its official area, as with a single UTM zone.
+AREA_OF_USE_MARGIN_DEGREES = 12
+CRS_ADVICE = "name the right one with --crs, such as EPSG:25832"
+
+
+def choose_crs(declared: Any, given: str | None, report: Report) -> CRS:
+    """The CRS that the user gave, or else the file's own."""
+    if given is not None:
+        crs = _usable_crs(given)
+        if crs is None:
+            raise report.refuse(f"the CRS {quoted(given)} is unknown; {CRS_ADVICE}")
+        own = _usable_crs(declared)
+        if own is not None and not own.equals(crs, ignore_axis_order=True):
+            report.warn(f"read as {crs.name}, as asked, though the file says {own.name}")
+        return crs
+    crs = _usable_crs(declared)
+    if crs is None:
+        problem = "names no CRS" if declared is None else f"has an unknown CRS, {quoted(declared)}"
+        raise report.refuse(f"the file {problem}; {CRS_ADVICE}")
+    return crs
+
+
+def clean_outlines(geometry: Geometries, crs: CRS, rows: Rows, report: Report) -> Geometries:
+    """Points and valid MultiPolygons in EPSG:4326, with None for each reported geometry."""
+    vertices = shapely.get_num_coordinates(geometry)
+    require_count(int(vertices.sum()), MAX_VERTICES, "vertices", report)
+    missing = shapely.is_missing(geometry)
+    too_fine = vertices > MAX_VERTICES_PER_PARCEL
+    report.errors(rows, missing, "the geometry is missing or broken")
+    report.errors(rows, ~missing & (vertices == 0), "the geometry is empty")
+    report.errors(rows, too_fine, f"the outline has more than {MAX_VERTICES_PER_PARCEL:,} vertices")
+    geometry = np.where(too_fine | (vertices == 0), None, geometry)
+    if with_height := int(shapely.has_z(geometry).sum()):
+        report.warn(f"the Z values of the geometries are left out ({with_height:,} in all)")
+    geometry = _to_degrees(geometry, crs, rows, report)
+
+    lone_point = _is(geometry, GeometryType.MULTIPOINT) & (vertices == 1)
+    geometry[lone_point] = shapely.get_geometry(geometry[lone_point], 0)
+    dimensions = shapely.get_dimensions(geometry)
+    point = _is(geometry, GeometryType.POINT)
+    report.errors(
+        rows,
+        (dimensions >= 0) & (dimensions < 2) & ~point,
+        lambda at: f"the geometry is a {geometry[at].geom_type}; a parcel is a polygon or a point",
+    )
+    area = dimensions == 2
+    geometry[area] = _valid_multipolygons(geometry[area], rows[area], report)
+    return np.where(area | point, geometry, None)
+
+
+def _usable_crs(definition: Any) -> CRS | None:
+    try:
+        crs = CRS.from_user_input(definition)
+    except ProjError:
+        return None
+    # GeoPackage's placeholder for "no CRS" parses as a geographic one.
+    known = (crs.is_geographic or crs.is_projected) and not crs.name.startswith("Undefined")
+    return crs if known else None
+
+
+def _to_degrees(geometry: Geometries, crs: CRS, rows: Rows, report: Report) -> Geometries:
+    try:
+        transformer = Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
+    except ProjError:
+        raise report.refuse(f"the CRS {quoted(crs.name)} is not on Earth; {CRS_ADVICE}") from None
+    moved = shapely.transform(geometry, transformer.transform, interleaved=False)
+    present = ~shapely.is_missing(geometry)
+    west, south, east, north = shapely.bounds(moved).T
+    possible = (west >= -180) & (east <= 180) & (south >= -90) & (north <= 90)
+    points, owner = shapely.get_coordinates(moved, return_index=True)
+    possible[owner[~np.isfinite(points).all(axis=1)]] = False
+    if crs.is_projected:
+        # Degrees labelled as metres would all land within a field's length of the origin.
+        if (np.abs(shapely.bounds(geometry[present])) <= 180).all():
+            possible[:] = False
+        possible &= _near_area_of_use(crs, west, south)
+
+    def cause(at: int) -> str:
+        x, y = shapely.get_coordinates(geometry[at])[0]
+        return (
+            f"the coordinates near ({x:.10g}, {y:.10g}) are impossible in the CRS {crs.name}; "
+            f"if x and y are not swapped, {CRS_ADVICE}"
+        )
+
+    report.errors(rows, present & ~possible, cause)
+    with np.errstate(invalid="ignore"):
+        vast = possible & (np.maximum(east - west, north - south) > MAX_PARCEL_SPAN_DEGREES)
+    report.errors(
+        rows,
+        vast,
+        f"the outline spans more than {MAX_PARCEL_SPAN_DEGREES} degrees; "
+        "look for a stray vertex or a wrong CRS",
+    )
+    return np.where(possible & ~vast, moved, None)
+
+
+def _near_area_of_use(
+    crs: CRS, longitude: NDArray[np.float64], latitude: NDArray[np.float64]
+) -> Mask:
+    code = crs.to_epsg()  # a definition from a .prj file carries no area of its own
+    area = crs.area_of_use or (CRS.from_epsg(code).area_of_use if code else None)
+    if area is None:
+        return np.ones(len(longitude), bool)
+    margin = AREA_OF_USE_MARGIN_DEGREES
+    width = (area.east - area.west) % 360 or 360
+    with np.errstate(invalid="ignore"):
+        along = (longitude - area.west + margin) % 360 <= width + 2 * margin
+    return along & (latitude >= area.south - margin) & (latitude <= area.north + margin)
+
+
+def _valid_multipolygons(areas: Geometries, rows: Rows, report: Report) -> Geometries:
+    invalid = ~shapely.is_valid(areas)
+    repaired = areas.copy()
+    repaired[invalid] = shapely.make_valid(areas[invalid], method="structure", keep_collapsed=False)
+    for at in np.flatnonzero(_is(repaired, GeometryType.GEOMETRYCOLLECTION)):
+        repaired[at] = repaired[at].buffer(0)  # the union of its polygons, without stray lines
+    lost = shapely.is_empty(repaired)
+
+    def fault(at: int) -> str:
+        return shapely.is_valid_reason(areas[at]).partition("[")[0].lower()
+
+    report.errors(rows, lost, lambda at: f"the outline encloses no area ({fault(at)})")
+    report.warn_rows(rows, invalid & ~lost, lambda at: f"the outline was repaired ({fault(at)})")
+    repaired[lost] = None
+    single = _is(repaired, GeometryType.POLYGON)
+    if single.any():
+        repaired[single] = shapely.multipolygons(repaired[single][:, np.newaxis])
+    return repaired
+
+
+def _is(geometry: Geometries, kind: GeometryType) -> Mask:
+    return shapely.get_type_id(geometry) == kind
