@@ -1,0 +1,1 @@
+"""Real PostGIS and Valkey servers that Parcelwatch installs and runs for itself."""

@@ -1,0 +1,1 @@
+"""What the tests run on: throwaway servers, the real service and a browser."""
