@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 LONGEST_SEASON = timedelta(days=490)  # sixteen months: a winter crop, from sowing to stubble
 NEW_YEAR = (1, 1)
@@ -28,19 +28,17 @@ def infer_windows(
     """The dates that count for each season.
 
     `observed` holds, per season, the first and last observation on its parcels, and
-    `shared_parcels` says that some parcel is claimed in several seasons. `season_start`
-    is a month and day; when given, it always decides. The caller reports observations
-    that fall in no window.
+    `shared_parcels` says that some parcel is claimed in several seasons. Dates that can only
+    be one season are kept whole. Others are cut into twelve months from `season_start`,
+    a month and day. The caller reports observations that fall in no window.
     """
-    if season_start is not None:
-        return {season: twelve_months(season, season_start) for season in observed}
     whole = {
         season: Window(first, last)
         for season, (first, last) in observed.items()
         if not shared_parcels and _is_one_season(season, first, last)
     }
     rest = {season: span for season, span in observed.items() if season not in whole}
-    start = _covering_start(rest, shared_parcels)
+    start = season_start or _covering_start(rest, shared_parcels)
     return {season: whole.get(season) or twelve_months(season, start) for season in observed}
 
 
@@ -48,6 +46,12 @@ def twelve_months(season: int, start: tuple[int, int]) -> Window:
     """The year that begins on the month and day `start`, and ends in the season's year."""
     first_year = season if start == NEW_YEAR else season - 1
     return Window(date(first_year, *start), date(first_year + 1, *start) - timedelta(days=1))
+
+
+def parse_season_start(text: str) -> tuple[int, int]:
+    """The month and day of MM-DD. Raises ValueError unless every year has that day."""
+    day = datetime.strptime(f"2001-{text.strip()}", "%Y-%m-%d")
+    return day.month, day.day
 
 
 def _is_one_season(season: int, first: date, last: date) -> bool:
