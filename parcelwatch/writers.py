@@ -1,0 +1,97 @@
+"""Writes a result table in the format that the file's extension names, whole or not at all."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import geopandas as gpd
+import pandas as pd
+from pyogrio.errors import DataLayerError, DataSourceError
+
+from parcelwatch.errors import InputError
+
+SIGNIFICANT_DIGITS = 6
+# A cell also starts after `;`, a tab or a line break for a spreadsheet that splits there.
+FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[=+\-@])(?![+-]\d+(\.\d+)?(;|\Z))""")
+
+
+def spreadsheet_safe(text: str) -> str:
+    """Text with an apostrophe before anything that would run as a formula. Numbers stay."""
+    return FORMULA_START.sub(r"\1'", text)
+
+
+def require_writable(path: Path, *, inputs: Iterable[Path] = ()) -> None:
+    """Raise an `InputError` now, and not after the work, if the result cannot go to `path`."""
+    if path.suffix.lower() not in WRITERS:
+        raise InputError(str(path), f"the output's name must end in one of {', '.join(WRITERS)}")
+    try:
+        if path.is_dir():
+            raise InputError(str(path), "this is a folder; name a file for the output")
+        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+            raise InputError(str(path), "this is an input file; give the output another name")
+        if not path.parent.is_dir():
+            raise InputError(str(path), f"there is no folder {path.parent}")
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """GeoPackage and GeoJSON need a GeoDataFrame; CSV and Parquet leave its geometry out."""
+    require_writable(path)
+    rounded = table.assign(
+        **{name: _rounded(table[name]) for name in table.select_dtypes("floating")}
+    )
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".parcelwatch-") as folder:
+            draft = Path(folder) / f"draft{path.suffix.lower()}"
+            WRITERS[draft.suffix](rounded, draft)
+            with draft.open("rb") as written:
+                os.fsync(written.fileno())
+            draft.replace(path)
+    except (OSError, DataLayerError, DataSourceError) as error:
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: Path, error: Exception) -> InputError:
+    cause = getattr(error, "strerror", None) or error
+    return InputError(str(path), f"the output cannot be written: {cause}")
+
+
+def _rounded(values: pd.Series) -> pd.Series:
+    return values.map(lambda value: f"{value:.{SIGNIFICANT_DIGITS}g}", "ignore").astype(float)
+
+
+def _attributes(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(table.select_dtypes(exclude="geometry"))
+
+
+def _csv(table: pd.DataFrame, path: Path) -> None:
+    table = _attributes(table)
+    for name in table.select_dtypes(["object", "string", "category"]):
+        # The writer quotes a line feed, but a bare carriage return would end the row.
+        text = table[name].astype("string").str.replace(r"\r\n?", "\n", regex=True)
+        table[name] = text.map(spreadsheet_safe, "ignore")
+    table.to_csv(path, index=False, lineterminator="\n")
+
+
+def _parquet(table: pd.DataFrame, path: Path) -> None:
+    _attributes(table).to_parquet(path, index=False)
+
+
+def _geopackage(table: gpd.GeoDataFrame, path: Path) -> None:
+    table.to_file(path, layer="parcels", index=False, promote_to_multi=False)
+
+
+def _geojson(table: gpd.GeoDataFrame, path: Path) -> None:
+    table.to_file(path, layer="parcels", index=False, RFC7946="YES")
+
+
+WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
+    ".csv": _csv,
+    ".parquet": _parquet,
+    ".gpkg": _geopackage,
+    ".geojson": _geojson,
+}
