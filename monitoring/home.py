@@ -37,6 +37,11 @@ def demo_data_dir() -> Path:
     return checkout / "fixtures" / "demo" if checkout else PACKAGE_DIR / "demo_data"
 
 
+def serve_lock(home: Path) -> Path:
+    """Locked for as long as `serve` or `demo` runs in this home."""
+    return home / "run" / "serve.lock"
+
+
 def prepare_home(home: Path) -> None:
     """Create the home, private to the user.
 

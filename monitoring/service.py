@@ -10,7 +10,7 @@ from monitoring.embedded.postgres import Postgres
 from monitoring.embedded.server import EmbeddedServer
 from monitoring.embedded.valkey import Valkey
 from monitoring.errors import ServiceError
-from monitoring.home import home_dir, kept_secret, prepare_home
+from monitoring.home import home_dir, kept_secret, prepare_home, serve_lock
 from monitoring.locks import is_held
 
 MIGRATION_LOCK_ID = int.from_bytes(b"pwmigrat")
@@ -22,17 +22,13 @@ class Service:
     home: Path
     embedded: tuple[EmbeddedServer, ...]
 
-    @property
-    def serve_lock(self) -> Path:
-        return self.home / "run" / "serve.lock"
-
     def broker_has_workers(self) -> bool:
         """Whether work that is queued now will be picked up without starting anything.
 
         True while `serve` or `demo` runs in this home. A broker of the user's own may also
         have workers elsewhere, so they are asked, which takes up to a second.
         """
-        if is_held(self.serve_lock):
+        if is_held(serve_lock(self.home)):
             return True
         if any(isinstance(server, Valkey) for server in self.embedded):
             return False

@@ -30,6 +30,8 @@ def start_tethered(
 ) -> subprocess.Popen[bytes]:
     """Start `command` out of the terminal's reach. Terminating the result stops it.
 
+    The result leads the program's process group, and ends when the program does.
+
     `shared` says how the holders lock `lifeline`. The program inherits `alive_fd`, a locked
     file, and its process id is written there.
     """
@@ -59,7 +61,6 @@ def _run(plan: dict[str, Any]) -> int:
     alive_fd = plan["alive_fd"]
     program = subprocess.Popen(
         plan["command"],
-        process_group=0,
         pass_fds=[] if alive_fd is None else [alive_fd],
         user=plan["user"],
         group=plan["group"],
@@ -82,11 +83,11 @@ def _run(plan: dict[str, Any]) -> int:
     # Waking now and then lets the signal handler run, whichever thread the signal reached.
     while not stop.wait(0.5):
         pass
-    program.send_signal(plan["stop_signal"])
-    with suppress(subprocess.TimeoutExpired):
-        program.wait(plan["grace_s"])
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(program.pid, signal.SIGKILL)
+    if program.returncode is None:
+        program.send_signal(plan["stop_signal"])
+        with suppress(subprocess.TimeoutExpired):
+            program.wait(plan["grace_s"])
+        os.killpg(0, signal.SIGKILL)  # whatever is left of the program, and this process
     status = program.wait()
     return status if status >= 0 else 128 - status
 

@@ -4,11 +4,12 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import httpx
+import psutil
 
 from monitoring.locks import wait_until
 from tests.harness.database import is_service_setting
@@ -19,6 +20,17 @@ TIMEOUT_S = 180
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def all_ended(processes):
+    """Wait for psutil processes to end. A zombie has: it only awaits its parent."""
+
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    return wait_until(lambda: not any(map(is_alive, processes)), TIMEOUT_S)
 
 
 @dataclass
