@@ -22,11 +22,9 @@ class Settings:
     rank_on_shared_dates: bool = True
     min_percentile_parcels: int = 20
 
-    # Distances between two series.
-    normalise_distances: bool = True
-    euclidean_gap_days: int | None = 20  # None interpolates across any gap
-    dtw_band_days: int | None = 20  # None allows any warping
-    dtw_on_grid: bool = True  # gaps filled onto common dates, not the observations as they are
+    # Nearest peers and intra-class rank. With a band, series are warped on the common date grid;
+    # with None, as they were observed and without limit.
+    dtw_band_days: int | None = 20
     nearest_peer_count: int = 5
     rank_sample_pairs: int = 5_000
 
@@ -45,9 +43,6 @@ PRESETS: dict[Preset, Settings] = {
         min_peers_per_date=2,
         min_dates=1,
         rank_on_shared_dates=False,
-        normalise_distances=False,
-        euclidean_gap_days=None,
         dtw_band_days=None,
-        dtw_on_grid=False,
     ),
 }

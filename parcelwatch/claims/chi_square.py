@@ -1,0 +1,153 @@
+"""The reduced chi-square of parcels against their peers of one crop."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from parcelwatch.claims.grid import resample
+from parcelwatch.claims.neighbourhoods import PeerIndex
+from parcelwatch.claims.season import PeerBand
+from parcelwatch.claims.series import NDVI_SCALE, Series
+from parcelwatch.claims.settings import Settings
+
+# Peer values are whole numbers of this unit, so running sums never drift, whatever the order.
+SUBDIVISIONS = 64
+UNITS = NDVI_SCALE * SUBDIVISIONS
+MIN_VARIANCE = (1e-9 * UNITS) ** 2
+
+
+class Fit(NamedTuple):
+    """One value per target."""
+
+    scores: NDArray[np.float32]
+    mean_log_sigma: NDArray[np.float32]
+    gains: NDArray[np.float32]  # how far the crop lowers the recorded score, on shared dates
+    dates_used: NDArray[np.uint16]
+    peer_counts: NDArray[np.int64]
+    radius_m: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Record:
+    """What one hypothesis per parcel gave at each observation; NaN on dates not used."""
+
+    band: PeerBand
+    terms: NDArray[np.float32]
+
+    @classmethod
+    def blank(cls, series: Series) -> "Record":
+        mean, std, terms = (np.full_like(series.values, np.nan) for _ in range(3))
+        return cls(PeerBand(mean, std), terms)
+
+
+class CropPeers:
+    """The parcels that claim one crop, aligned to every date of the season."""
+
+    def __init__(
+        self, index: PeerIndex, series: Series, days: NDArray[np.int32], settings: Settings
+    ) -> None:
+        self._index = index
+        self._series = series
+        self._settings = settings
+        self._first_day = int(days[0]) if len(days) else 0
+        self._columns = np.zeros(
+            int(days.max(initial=self._first_day)) - self._first_day + 1, np.uint32
+        )
+        self._columns[days - self._first_day] = np.arange(len(days))
+        self._table = resample(
+            series, index.rows, days, max_gap_days=settings.max_gap_days, subdivisions=SUBDIVISIONS
+        )
+
+    def fit(self, targets: NDArray[np.int64], record: Record, *, write: bool) -> Fit:
+        """Score `targets`, and either write their record or compare with it."""
+        settings, series = self._settings, self._series
+        found = self._index.neighbourhoods(targets)
+        scores, mean_log_sigma, gains = np.full((3, len(targets)), np.nan, dtype=np.float32)
+        dates_used = np.zeros(len(targets), dtype=np.uint16)
+        if found.counts.max() >= settings.min_peers:
+            _fit(
+                self._table,
+                (found.offsets, found.changes, found.counts >= settings.min_peers),
+                (series.offsets[targets], series.offsets[targets + 1], series.days, series.values),
+                (self._first_day, self._columns),
+                (max(settings.min_peers_per_date, 2), max(settings.min_dates, 1)),
+                float(settings.sigma_floor * UNITS) ** 2,
+                (record.terms, record.band.mean, record.band.std),
+                write,
+                (scores, mean_log_sigma, gains, dates_used),
+            )
+        return Fit(scores, mean_log_sigma, gains, dates_used, found.counts, found.radius_m)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _fit(
+    table: NDArray[np.float32],
+    neighbourhoods: tuple[NDArray, NDArray, NDArray],
+    observations: tuple[NDArray, NDArray, NDArray, NDArray],
+    calendar: tuple[int, NDArray],
+    minimums: tuple[int, int],
+    variance_floor: float,
+    record: tuple[NDArray, NDArray, NDArray],
+    write: bool,
+    out: tuple[NDArray, NDArray, NDArray, NDArray],
+) -> None:
+    offsets, changes, has_peers = neighbourhoods
+    starts, ends, days, values = observations
+    first_day, columns = calendar
+    min_peers_per_date, min_dates = minimums
+    terms, band_mean, band_std = record
+    scores, mean_log_sigma, gains, dates_used = out
+    dates = table.shape[1]
+    sums = np.zeros((3, dates), np.float64)
+    counts, totals, squares = sums[0], sums[1], sums[2]
+
+    for target in range(len(starts)):
+        for at in range(offsets[target], offsets[target + 1]):
+            change = changes[at]
+            sign, peer = (1.0, change) if change >= 0 else (-1.0, ~change)
+            for column in range(dates):
+                value = np.float64(table[peer, column])
+                known = value == value
+                value = value if known else 0.0
+                counts[column] += sign if known else 0.0
+                totals[column] += sign * value
+                squares[column] += sign * value * value
+        if not has_peers[target]:
+            continue
+
+        used = shared = 0
+        total = gain = log_variance = 0.0
+        product = 1.0  # of variances: one logarithm serves many dates
+        for at in range(np.uint64(starts[target]), np.uint64(ends[target])):
+            column = columns[np.uint64(days[at] - first_day)]
+            count = counts[column]
+            if count < min_peers_per_date:
+                continue
+            per_pair = 1 / (count * (count - 1))
+            mean = totals[column] * (count - 1) * per_pair
+            variance = (count * squares[column] - totals[column] ** 2) * per_pair
+            variance = max(variance, variance_floor)
+            if variance < MIN_VARIANCE:
+                continue
+            value = np.rint(np.float64(values[at]) * NDVI_SCALE) * SUBDIVISIONS
+            term = np.float32((value - mean) ** 2 / variance)
+            used += 1
+            total += term
+            product *= variance
+            if not 1e-250 < product < 1e250:
+                log_variance, product = log_variance + np.log(product), 1.0
+            if write:
+                terms[at] = term
+                band_mean[at], band_std[at] = mean / UNITS, np.sqrt(variance) / UNITS
+            elif terms[at] == terms[at]:
+                shared += 1
+                gain += terms[at] - term
+        dates_used[target] = used
+        if used >= min_dates:
+            scores[target] = total / used
+            mean_log_sigma[target] = (log_variance + np.log(product)) / (2 * used) - np.log(UNITS)
+        if shared >= min_dates:
+            gains[target] = gain / shared

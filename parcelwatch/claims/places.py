@@ -1,0 +1,59 @@
+"""Where parcels lie, and an order in which each is close to the one before."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from parcelwatch.claims.season import SeasonClaims
+
+WGS84_AXIS_M = 6_378_137.0
+WGS84_ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
+CURVE_CELLS = 1 << 26  # around the equator: under a metre each
+
+
+@dataclass(frozen=True)
+class Places:
+    """Earth-centred positions, which have no seam at the antimeridian or the poles.
+
+    The straight line between two of them is about a metre short of the geodesic at 100 km.
+    """
+
+    points: NDArray[np.float64]  # a row per parcel: x, y, z and altitude, in metres
+    route: NDArray[np.int64]  # the rows of the parcels that have a position, along a Hilbert curve
+
+    @classmethod
+    def of(cls, claims: SeasonClaims) -> Self:
+        longitude, latitude = np.radians(claims.longitude), np.radians(claims.latitude)
+        normal = WGS84_AXIS_M / np.sqrt(1 - WGS84_ECCENTRICITY_SQUARED * np.sin(latitude) ** 2)
+        x = normal * np.cos(latitude) * np.cos(longitude)
+        y = normal * np.cos(latitude) * np.sin(longitude)
+        z = normal * (1 - WGS84_ECCENTRICITY_SQUARED) * np.sin(latitude)
+        located = np.flatnonzero(np.isfinite(x))
+        east, north = (
+            ((degrees[located] + 180) % 360 / 360 * CURVE_CELLS).astype(np.int64)
+            for degrees in (claims.longitude, claims.latitude)
+        )
+        route = located[np.argsort(_hilbert_keys(east, north), kind="stable")]
+        return cls(np.column_stack([x, y, z, claims.altitude_m]), route)
+
+    def along_route(self, wanted: NDArray[np.bool_]) -> NDArray[np.int64]:
+        return self.route[wanted[self.route]]
+
+
+@njit(cache=True, nogil=True)
+def _hilbert_keys(east: NDArray[np.int64], north: NDArray[np.int64]) -> NDArray[np.int64]:
+    keys = np.empty(len(east), np.int64)
+    for point in range(len(east)):
+        x, y, key = east[point], north[point], 0
+        half = CURVE_CELLS // 2
+        while half:
+            right, upper = int(x & half != 0), int(y & half != 0)
+            key = 4 * key + ((3 * right) ^ upper)
+            if not upper:
+                x, y = (~y, ~x) if right else (y, x)
+            half //= 2
+        keys[point] = key
+    return keys
