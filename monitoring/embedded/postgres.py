@@ -8,9 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from psycopg import pq
-from psycopg.conninfo import make_conninfo
-
 from monitoring.embedded.programs import POSTGRESQL_MAJOR
 from monitoring.embedded.server import Account, EmbeddedServer
 from monitoring.errors import ServiceError
@@ -85,6 +82,9 @@ class Postgres(EmbeddedServer):
         ]
 
     def answers(self) -> bool:
+        from psycopg import pq
+        from psycopg.conninfo import make_conninfo
+
         address = make_conninfo(
             host=str(self.socket_dir), port=PORT, user=ROLE, password=self._password
         )

@@ -1,6 +1,5 @@
 """Downloads the servers' programs from conda-forge, once per user."""
 
-import asyncio
 import hashlib
 import os
 import platform
@@ -32,6 +31,8 @@ def installed_prefix() -> Path:
 
 
 def _install_once(prefix: Path) -> None:
+    import asyncio
+
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
         lock = locked(prefix.parent / "install.lock")

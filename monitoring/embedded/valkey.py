@@ -3,8 +3,6 @@
 import signal
 from pathlib import Path
 
-import redis
-
 from monitoring.embedded.server import EmbeddedServer
 
 
@@ -32,8 +30,13 @@ class Valkey(EmbeddedServer):
         ]
 
     def answers(self) -> bool:
+        import redis
+        from redis.backoff import NoBackoff
+        from redis.retry import Retry
+
+        once = Retry(NoBackoff(), retries=0)
         try:
-            with redis.Redis(unix_socket_path=str(self.socket), retry=None) as client:
+            with redis.Redis(unix_socket_path=str(self.socket), retry=once) as client:
                 return bool(client.ping())
         except redis.ConnectionError:
             return False
