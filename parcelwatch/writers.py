@@ -1,14 +1,15 @@
 """Writes a result table in the format that the file's extension names, whole or not at all."""
 
+import io
 import os
 import re
 import tempfile
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import geopandas as gpd
 import pandas as pd
-from pyogrio.errors import DataLayerError, DataSourceError
 
 from parcelwatch.errors import InputError
 
@@ -51,13 +52,12 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
             with draft.open("rb") as written:
                 os.fsync(written.fileno())
             draft.replace(path)
-    except (OSError, DataLayerError, DataSourceError) as error:
+    except OSError as error:
         raise _unwritable(path, error) from None
 
 
-def _unwritable(path: Path, error: Exception) -> InputError:
-    cause = getattr(error, "strerror", None) or error
-    return InputError(str(path), f"the output cannot be written: {cause}")
+def _unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(str(path), f"the output cannot be written: {error.strerror or error}")
 
 
 def _rounded(values: pd.Series) -> pd.Series:
@@ -81,17 +81,16 @@ def _parquet(table: pd.DataFrame, path: Path) -> None:
     _attributes(table).to_parquet(path, index=False)
 
 
-def _geopackage(table: gpd.GeoDataFrame, path: Path) -> None:
-    table.to_file(path, layer="parcels", index=False, promote_to_multi=False)
-
-
-def _geojson(table: gpd.GeoDataFrame, path: Path) -> None:
-    table.to_file(path, layer="parcels", index=False, RFC7946="YES")
+def _layer(table: gpd.GeoDataFrame, path: Path, **options: str) -> None:
+    # Through memory, because GDAL would take a `!` in the path for the inside of an archive.
+    content = io.BytesIO()
+    table.to_file(content, layer="parcels", index=False, promote_to_multi=False, **options)
+    path.write_bytes(content.getbuffer())
 
 
 WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
     ".csv": _csv,
     ".parquet": _parquet,
-    ".gpkg": _geopackage,
-    ".geojson": _geojson,
+    ".gpkg": partial(_layer, driver="GPKG"),
+    ".geojson": partial(_layer, driver="GeoJSON", RFC7946="YES"),
 }

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 import shapely
@@ -28,8 +27,9 @@ def read_geojson(
     """The features' properties, their geometries (None where broken) and the CRS."""
     require_size(path.stat().st_size, MAX_GEOJSON_BYTES, report, "this GeoJSON file")
     try:
-        text = str(charset_normalizer.from_path(path).best())
-        document = json.loads(text, object_hook=_with_geometry)
+        document = json.loads(path.read_bytes(), object_hook=_with_geometry)
+    except UnicodeDecodeError:
+        raise report.refuse("GeoJSON must be saved as UTF-8, and this file is not") from None
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise report.refuse(f"the JSON is broken at {place}: {error.msg}") from None

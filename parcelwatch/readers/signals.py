@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from parcelwatch.errors import Problem
 from parcelwatch.readers import cells
 from parcelwatch.readers.columns import Column
-from parcelwatch.readers.dates import days_since_1970
+from parcelwatch.readers.dates import NO_DAY, days_since_1970
 from parcelwatch.readers.report import Mask, Report, Rows, quoted
 from parcelwatch.readers.tables import read_batches
 
@@ -116,9 +116,12 @@ def _repeated(
     report: Report,
 ) -> Mask | None:
     """Marks rows that repeat an earlier observation, and reports those that contradict one."""
+    span = int(days.max()) - int(days.min()) + 1
+    # Narrow keys halve the time and memory of the sort.
+    narrow = len(parcel.categories) * span + int(days.max()) < np.iinfo(np.int32).max
 
-    def keys() -> NDArray[np.int64]:
-        key = np.left_shift(parcel.codes, 32, dtype=np.int64)
+    def keys() -> NDArray[np.integer]:
+        key = np.multiply(parcel.codes, span, dtype=np.int32 if narrow else np.int64)
         key += days
         return key
 
@@ -129,7 +132,8 @@ def _repeated(
     if not len(twice):
         return None
     key = keys()
-    involved = np.flatnonzero(pd.Series(key, copy=False).isin(twice).to_numpy() & (days >= 0))
+    already_reported = (days == NO_DAY) | (parcel == "")
+    involved = np.flatnonzero(pd.Series(key, copy=False).isin(twice) & ~already_reported)
     _, first, group = np.unique(key[involved], return_index=True, return_inverse=True)
     original = involved[first][group]
     conflict = np.abs(ndvi[involved] - ndvi[original]) > SAME_NDVI

@@ -4,6 +4,7 @@ Cells come as they are stored; `cells` and `dates` give them their meaning.
 """
 
 import csv
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -68,7 +69,10 @@ def read_batches(
         else:
             yield from _csv_batches(source, head, wanted, report)
     except (pa.ArrowException, OSError, UnicodeError, csv.Error) as error:
-        raise report.refuse(f"the file is damaged or is not a table: {error}") from None
+        detail = str(error).partition("\n")[0]
+        raise report.refuse(
+            f"the file cannot be read ({detail}); save it again as Parquet or as CSV in UTF-8"
+        ) from None
 
 
 def frame_cells(
@@ -107,11 +111,12 @@ def _parquet_batches(path: Path, wanted: Sequence[Column], report: Report) -> It
 def _csv_batches(
     path: Path, head: bytes, wanted: Sequence[Column], report: Report
 ) -> Iterator[Batch]:
-    # The sample must not end inside a character. Without ASCII on offer, plain text is UTF-8.
     while len(head) > SAMPLE_BYTES // 2 and len(head) % 2 == 0 and head[-1] >= 0x80:
-        head = head[:-2]
-    text = charset_normalizer.from_bytes(head, cp_exclusion=["ascii"]).best()
-    if text is None:
+        head = head[:-2]  # the sample must end between characters, in UTF-8 and UTF-16 alike
+    # A table of ids looks like noise in any encoding, so its looks must not overrule valid UTF-8.
+    readings = charset_normalizer.from_bytes(head, threshold=math.inf, cp_exclusion=["ascii"])
+    text = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
+    if text is None or "\x00\x00" in str(text):
         raise report.refuse("the file is not text; save the table as CSV or Parquet")
     header = _find_header(str(text), wanted, report)
     located = locate(wanted, header.titles, report, header.line)

@@ -1,0 +1,39 @@
+"""Shows long work on stderr: a bar on a terminal, and plain lines anywhere else."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+PLAIN_STEPS = 4
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def show_progress() -> Iterator[Callable[[str, float], None]]:
+    """Yields a function that takes the name of a stage and the share of it that is done."""
+    if not sys.stderr.isatty():
+        yield _plain_lines()
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda stage, share: bar.update(task, description=stage, completed=share)
+
+
+def _plain_lines() -> Callable[[str, float], None]:
+    shown = set()
+
+    def show(stage: str, share: float) -> None:
+        step = int(share * PLAIN_STEPS)
+        if (stage, step) not in shown and step < PLAIN_STEPS:
+            shown.add((stage, step))
+            say(f"{stage}: {share:.0%}" if step else stage)
+
+    return show
