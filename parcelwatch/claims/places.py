@@ -22,7 +22,7 @@ class Places:
     """
 
     points: NDArray[np.float64]  # a row per parcel: x, y, z and altitude, in metres
-    route: NDArray[np.int64]  # the rows of the parcels that have a position, along a Hilbert curve
+    route: NDArray[np.int64]  # all rows, along a Hilbert curve
 
     @classmethod
     def of(cls, claims: SeasonClaims) -> Self:
@@ -31,12 +31,11 @@ class Places:
         x = normal * np.cos(latitude) * np.cos(longitude)
         y = normal * np.cos(latitude) * np.sin(longitude)
         z = normal * (1 - WGS84_ECCENTRICITY_SQUARED) * np.sin(latitude)
-        located = np.flatnonzero(np.isfinite(x))
         east, north = (
-            ((degrees[located] + 180) % 360 / 360 * CURVE_CELLS).astype(np.int64)
+            ((degrees + 180) % 360 / 360 * CURVE_CELLS).astype(np.int64)
             for degrees in (claims.longitude, claims.latitude)
         )
-        route = located[np.argsort(_hilbert_keys(east, north), kind="stable")]
+        route = np.argsort(_hilbert_keys(east, north), kind="stable")
         return cls(np.column_stack([x, y, z, claims.altitude_m]), route)
 
     def along_route(self, wanted: NDArray[np.bool_]) -> NDArray[np.int64]:

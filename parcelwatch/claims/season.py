@@ -30,6 +30,8 @@ class SeasonClaims:
     def __post_init__(self) -> None:
         if not (self.parcel_ids[:-1] < self.parcel_ids[1:]).all():
             raise ValueError("parcel ids must be unique and sorted")
+        if not np.isfinite(self.longitude + self.latitude).all():
+            raise ValueError("every parcel needs a longitude and a latitude")
 
     def __len__(self) -> int:
         return len(self.parcel_ids)

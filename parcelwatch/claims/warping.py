@@ -7,11 +7,11 @@ from numba import njit
 from numpy.typing import NDArray
 
 from parcelwatch.claims.grid import fill_grid
+from parcelwatch.claims.lanes import LANES, add_squared_difference, broadcast, load, minimum, store
 from parcelwatch.claims.neighbourhoods import Neighbourhoods
 from parcelwatch.claims.series import NDVI_SCALE, Series
 from parcelwatch.claims.settings import Settings
 
-LANES = 128  # pairs warped together; the cells in a band then fit in the first-level cache
 # Ends a shorter series. It matches itself for nothing and any NDVI at a prohibitive cost, so
 # padded series are as far apart as the unpadded ones.
 PADDING = 1e12
@@ -76,8 +76,8 @@ def _costs_to_peers(
     steps, blocks = len(first), peers.shape[1] // LANES
     # Each peer keeps a seat, a lane of one block, for as long as it stays a peer.
     seated = np.zeros((blocks, steps, LANES), np.float32)
-    own = np.zeros((1, steps, LANES), np.float32)[0]
-    cells = np.zeros((2, steps + 1, LANES), np.float32)
+    own = np.empty((steps, LANES), np.float32)
+    cells = np.empty((steps + 1, LANES), np.float32)
     seat_of, sitter = np.empty(len(rows), np.int64), np.empty(blocks * LANES, np.int64)
     taken = 0
     for target in range(len(targets)):
@@ -97,14 +97,12 @@ def _costs_to_peers(
                 for step in range(steps):
                     seated[block, step, lane] = values[row, step]
         for step in range(steps):
-            value = values[targets[target], step]
-            for lane in range(LANES):
-                own[step, lane] = value
+            store(own, step, broadcast(values[targets[target], step]))
         for start in range(0, taken, LANES):
-            result = _warp(own, seated[start // LANES], first, end, cells)
+            _warp(own, seated[start // LANES], first, end, cells)
             for lane in range(min(LANES, taken - start)):
                 peers[target, start + lane] = rows[sitter[start + lane]]
-                costs[target, start + lane] = result[lane]
+                costs[target, start + lane] = cells[steps, lane]
 
 
 @njit(cache=True, nogil=True)
@@ -113,27 +111,23 @@ def _costs_around_ring(
 ) -> None:
     values, first, end = curves
     steps, size = len(first), len(ring)
-    twice = np.zeros((1, steps, 2 * size), np.float32)[0]  # round the ring, so no run wraps
-    for at in range(size):
+    own, other = np.empty((steps, LANES), np.float32), np.empty((steps, LANES), np.float32)
+    cells = np.empty((steps + 1, LANES), np.float32)
+    # A row per step, running on round the ring so that no vector has to wrap.
+    unrolled = np.empty((steps, size + len(costs) + LANES), np.float32)
+    for at in range(unrolled.shape[1]):
+        row = ring[at % size]
         for step in range(steps):
-            twice[step, at] = twice[step, at + size] = values[ring[at], step]
-    pairs = np.zeros((2, steps, LANES), np.float32)
-    cells = np.zeros((2, steps + 1, LANES), np.float32)
-    flat = costs.reshape(costs.size)
-    for start in range(0, len(flat), LANES):
-        lanes, filled = min(LANES, len(flat) - start), 0
-        while filled < lanes:
-            shift, at = divmod(start + filled, size)
-            run = min(lanes - filled, size - at)
-            for side in range(2):
-                source, lane = np.uint64(at + side * (shift + 1)), np.uint64(filled)
-                for step in range(steps):
-                    for ahead in range(np.uint64(run)):
-                        pairs[side, step, lane + ahead] = twice[step, source + ahead]
-            filled += run
-        result = _warp(pairs[0], pairs[1], first, end, cells)
-        for at in range(lanes):
-            flat[start + at] = result[at]
+            unrolled[step, at] = values[row, step]
+    for start in range(0, size, LANES):
+        for step in range(steps):
+            store(own, step, load(unrolled, step, start))
+        for shift in range(len(costs)):
+            for step in range(steps):
+                store(other, step, load(unrolled, step, start + shift + 1))
+            _warp(own, other, first, end, cells)
+            for lane in range(min(LANES, size - start)):
+                costs[shift, start + lane] = cells[steps, lane]
 
 
 @njit(cache=True, nogil=True)
@@ -143,23 +137,17 @@ def _warp(
     first: NDArray[np.int64],
     end: NDArray[np.int64],
     cells: NDArray[np.float32],
-) -> NDArray[np.float32]:
-    """Warp lane l of `x` onto lane l of `y`. `cells` holds two rows of the cost matrix."""
-    steps = len(first)
-    for column in range(steps + 1):
-        for lane in range(LANES):
-            cells[0, column, lane] = cells[1, column, lane] = np.inf if column else 0.0
+) -> None:
+    """Warp lane l of `x` onto lane l of `y`. The costs end up in the last row of `cells`."""
+    steps, barred = len(first), broadcast(np.inf)
+    store(cells, 0, broadcast(0.0))
+    for column in range(steps):
+        store(cells, column + 1, barred)
     for step in range(steps):
-        above, row = np.uint64(step & 1), np.uint64(~step & 1)
-        for lane in range(LANES):
-            cells[row, first[step], lane] = np.inf
-        for column in range(np.uint64(first[step]), np.uint64(end[step])):
-            right = column + np.uint64(1)
-            for lane in range(LANES):
-                difference = x[step, lane] - y[column, lane]
-                diagonal, up = cells[above, column, lane], cells[above, right, lane]
-                left = cells[row, column, lane]
-                best = diagonal if diagonal < up else up
-                best = left if left < best else best
-                cells[row, right, lane] = difference * difference + best
-    return cells[steps & 1, steps]
+        own, diagonal, left = load(x, step, 0), load(cells, first[step], 0), barred
+        store(cells, first[step], barred)
+        for column in range(first[step], end[step]):
+            above = load(cells, column + 1, 0)
+            best = minimum(minimum(diagonal, above), left)
+            diagonal, left = above, add_squared_difference(best, own, load(y, column, 0))
+            store(cells, column + 1, left)
