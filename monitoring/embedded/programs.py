@@ -12,8 +12,9 @@ from monitoring.home import cache_dir
 from monitoring.locks import locked
 
 # A data directory opens only under the major version that made it.
-POSTGRESQL_MAJOR = 17
-PACKAGES = (f"postgresql {POSTGRESQL_MAJOR}.*", "postgis 3.*", "valkey-server >=8,<10")
+POSTGRESQL_MAJOR = 18
+# Earlier builds of PostGIS lack protobuf-c, without which they cannot draw vector tiles.
+PACKAGES = (f"postgresql {POSTGRESQL_MAJOR}.*", "postgis >=3.6.3,<4", "valkey-server >=8,<10")
 
 
 def installed_prefix() -> Path:
