@@ -125,7 +125,7 @@ def test_only_administrators_write_and_only_to_the_organisations_own_set_up(as_u
         "change": {Organisation, Holding, Membership},
         "delete": {Holding, Membership},
     }
-    assert open_to_writes == (expected if role == Role.ADMIN else dict.fromkeys(expected, set()))
+    assert open_to_writes == (expected if role == Role.ADMIN else {v: set() for v in expected})
 
 
 def test_members_log_in_without_being_staff_and_strangers_do_not(client, ours):

@@ -1,0 +1,15 @@
+"""The addresses of everything that people open in a browser."""
+
+from django.urls import path
+from django.views.generic import RedirectView
+from django.views.i18n import JavaScriptCatalog
+
+from core.admin.site import site
+from parcels.pages import review_map
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="map", query_string=True)),
+    path("admin/map/", site.admin_view(review_map), name="map"),
+    path("admin/messages.js", JavaScriptCatalog.as_view(packages=["parcels"]), name="messages"),
+    path("admin/", site.urls),
+]
