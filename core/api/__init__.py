@@ -1,0 +1,1 @@
+"""What every app's REST API shares: access, paging, errors and GeoJSON."""

@@ -1,0 +1,76 @@
+"""Moves many rows in and out of PostgreSQL, in its binary format."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import psycopg
+from django.db import connection
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
+from psycopg import sql
+
+BATCH_ROWS = 20_000
+
+Rows = Iterable[Sequence[Any]]
+
+
+def frame_rows(frame: pd.DataFrame) -> Rows:
+    """A table's rows as Python values, with None for every kind of unknown."""
+    for start in range(0, len(frame), BATCH_ROWS):
+        batch = frame.iloc[start : start + BATCH_ROWS]
+        yield from batch.astype(object).where(batch.notna(), None).to_numpy().tolist()
+
+
+def copy_rows(table: str, columns: Mapping[str, str], rows: Rows) -> None:
+    """`columns` maps each name to its PostgreSQL type, in the order of a row's values."""
+    statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT BINARY)").format(
+        sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, columns))
+    )
+    with (
+        connection.cursor() as cursor,
+        connection.wrap_database_errors,
+        cursor.copy(statement) as copy,
+    ):
+        copy.set_types(list(columns.values()))
+        for row in rows:
+            copy.write_row(row)
+
+
+@contextmanager
+def staged(table: str, columns: Mapping[str, str], rows: Rows) -> Iterator[None]:
+    """Hold rows in a temporary table. Use it in a transaction, whose rollback drops the table."""
+    name = sql.Identifier(table)
+    definitions = sql.SQL(", ").join(
+        sql.SQL("{} {}").format(sql.Identifier(column), sql.SQL(kind))
+        for column, kind in columns.items()
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(
+            sql.SQL("CREATE TEMPORARY TABLE {} ({})").format(name, definitions).as_string()
+        )
+        copy_rows(table, columns, rows)
+        cursor.execute(sql.SQL("ANALYZE {}").format(name).as_string())
+        yield
+        cursor.execute(sql.SQL("DROP TABLE {}").format(name).as_string())
+
+
+def refresh_statistics(*tables: str) -> None:
+    """Without this, queries right after a load are planned for the empty table."""
+    names = sql.SQL(", ").join(map(sql.Identifier, tables))
+    with connection.cursor() as cursor:
+        cursor.execute(sql.SQL("ANALYZE (SKIP_LOCKED) {}").format(names).as_string())
+
+
+def read_rows(rows: QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
+    """Stream a `values_list` query of plain columns. One statement sees one snapshot."""
+    statement, parameters = rows.query.sql_with_params()
+    connection.ensure_connection()
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        yield from cursor.stream(statement, parameters, binary=True, size=BATCH_ROWS)
+
+
+def one_of(ids: list[int]) -> RawSQL:
+    """For `__in` with more ids than a statement may have parameters."""
+    return RawSQL("SELECT unnest(%s::bigint[])", [ids])

@@ -1,0 +1,48 @@
+"""People in organisations, and the organisation that a login session works in."""
+
+from django.contrib.auth.models import AnonymousUser
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from core import audit
+from core.actors import Actor, Role
+from core.models import Holding, Membership, Organisation, User
+
+CHOSEN_ORGANISATION = "organisation"
+
+
+def organisations_of(user: User | AnonymousUser) -> QuerySet[Organisation]:
+    if not isinstance(user, User) or not user.is_active:
+        return Organisation.objects.none()
+    if user.is_superuser:
+        return Organisation.objects.all()
+    return Organisation.objects.filter(membership__user=user)
+
+
+def actor_for_session(request: HttpRequest) -> Actor | None:
+    """The logged-in person in the organisation they chose, or else in their first."""
+    user = request.user
+    choices = organisations_of(user)
+    chosen = choices.filter(pk=request.session.get(CHOSEN_ORGANISATION)).first()
+    organisation = chosen or choices.first()
+    if organisation is None or not isinstance(user, User):
+        return None
+    if user.is_superuser:
+        return Actor(organisation, Role.ADMIN, user.username, user)
+    member = Membership.objects.get(organisation=organisation, user=user)
+    return Actor(organisation, Role(member.role), user.username, user, member.holding_id)
+
+
+@transaction.atomic
+def set_role(actor: Actor, user: User, role: Role, holding: Holding | None = None) -> Membership:
+    """Add a person to the actor's organisation, or change their role in it."""
+    place = {"organisation": actor.organisation, "user": user}
+    member = Membership.objects.filter(**place).first() or Membership(**place)
+    before = {"role": member.role, "holding": member.holding_id} if member.pk else None
+    member.role, member.holding = role, holding
+    member.full_clean()
+    member.save()
+    after = {"user": user.username, "role": role, "holding": member.holding_id}
+    audit.record(actor, "member.role_set", member, before=before, after=after)
+    return member

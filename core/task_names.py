@@ -1,0 +1,3 @@
+"""Lower packages wake workers by task name, since they may not import them."""
+
+WORK_THROUGH_JOBS = "workers.work_through_jobs"

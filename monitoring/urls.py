@@ -1,0 +1,38 @@
+"""Every address of the service."""
+
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import DefaultRouter
+
+from core.api import problems
+from core.api.views import AuditViewSet, HoldingViewSet
+from monitoring.health import healthz
+from parcels.api.claims import ClaimViewSet
+from parcels.api.jobs import ImportViewSet, RunViewSet
+from parcels.api.register import ParcelViewSet, SeasonViewSet
+from parcels.api.reviews import ReviewViewSet
+from parcels.api.tiles import ClaimTileView
+
+api = DefaultRouter()
+api.include_format_suffixes = False
+api.register("seasons", SeasonViewSet)
+api.register("holdings", HoldingViewSet)
+api.register("parcels", ParcelViewSet)
+api.register("claims", ClaimViewSet)
+api.register("reviews", ReviewViewSet)
+api.register("runs", RunViewSet)
+api.register("imports", ImportViewSet)
+api.register("audit", AuditViewSet)
+
+urlpatterns = [
+    path("api/v1/", include(api.urls)),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
+    path("tiles/claims/<int:z>/<int:x>/<int:y>.mvt", ClaimTileView.as_view(), name="claims-tile"),
+    path("healthz", healthz),
+    path("", include("monitoring.pages")),
+]
+
+handler400 = problems.bad_request
+handler404 = problems.not_found
+handler500 = problems.server_error

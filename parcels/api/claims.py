@@ -1,0 +1,129 @@
+"""Claims, their evidence and their versions."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.actors import INSPECTORS, STAFF
+from core.api.spatial import SpatialViewSet, WithGeometry
+from parcels.api.filters import ClaimFilter
+from parcels.api.register import SeriesSerializer
+from parcels.decisions import amend
+from parcels.evidence import evidence_for
+from parcels.models import Claim, ClaimVersion, Decision, Status
+from parcels.models.runs import VERDICTS
+
+
+def assessed(name: str) -> dict[str, Any]:
+    """Options of a field that is null until the claim's present version has been scored."""
+    return {"source": f"assessment.{name}", "allow_null": True, "read_only": True}
+
+
+class ClaimSerializer(WithGeometry, serializers.Serializer):
+    id = serializers.IntegerField(source="pk")
+    parcel_id = serializers.CharField(source="parcel.parcel_id")
+    crop = serializers.CharField()
+    verdict = serializers.ChoiceField(VERDICTS, **assessed("verdict"))
+    reason = serializers.CharField(**assessed("reason"))
+    wrong_probability = serializers.FloatField(**assessed("wrong_probability"))
+    suggested_crop = serializers.CharField(**assessed("suggested_crop"))
+    similarity = serializers.FloatField(**assessed("similarity"))
+    similarity_percentile = serializers.FloatField(**assessed("similarity_percentile"))
+    best_hypothesis = serializers.CharField(**assessed("best_hypothesis"))
+    intra_class_rank = serializers.FloatField(**assessed("intra_class_rank"))
+    peer_count = serializers.IntegerField(**assessed("peer_count"))
+    peer_radius_m = serializers.FloatField(**assessed("peer_radius_m"))
+    nearest_peers = serializers.ListField(
+        child=serializers.CharField(), **assessed("nearest_peers")
+    )
+    status = serializers.ChoiceField(Status.choices)
+    decision = serializers.ChoiceField(Decision.choices, allow_null=True)
+    version = serializers.IntegerField()
+    run = serializers.IntegerField(**assessed("run_id"))
+    assessment = serializers.IntegerField(**assessed("pk"))
+    season = serializers.IntegerField(source="parcel.season.year")
+    holding = serializers.IntegerField(source="parcel.holding_id", allow_null=True)
+    holding_name = serializers.CharField(source="parcel.holding.name", allow_null=True)
+    area_ha = serializers.FloatField(source="parcel.area_ha", allow_null=True)
+    longitude = serializers.FloatField(source="parcel.longitude")
+    latitude = serializers.FloatField(source="parcel.latitude")
+
+    def to_representation(self, instance: Claim) -> dict[str, Any]:
+        row = super().to_representation(instance)
+        row["decision"] = row["decision"] or None
+        if self.context["request"].auth.role not in STAFF:
+            row["nearest_peers"] = None  # other farms' parcels
+        return row
+
+
+class AmendmentSerializer(serializers.Serializer):
+    crop = serializers.CharField(max_length=200)
+
+
+class BandSerializer(serializers.Serializer):
+    crop = serializers.CharField()
+    mean = serializers.ListField(child=serializers.FloatField(allow_null=True))
+    std = serializers.ListField(child=serializers.FloatField(allow_null=True))
+
+
+class PeerSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    longitude = serializers.FloatField()
+    latitude = serializers.FloatField()
+
+
+class NearestPeerSerializer(PeerSerializer, SeriesSerializer):
+    parcel_id = serializers.CharField()
+    crop = serializers.CharField()
+
+
+class EvidenceSerializer(SeriesSerializer):
+    claimed = BandSerializer(allow_null=True)
+    suggested = BandSerializer(allow_null=True)
+    nearest_peers = NearestPeerSerializer(many=True)
+    peers = PeerSerializer(many=True)
+
+
+class ClaimVersionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = ClaimVersion
+        fields = ["number", "crop", "declared_by", "declared_at"]
+
+
+class ClaimViewSet(SpatialViewSet):
+    """Claims with the current run's findings. `?verdict=doubtful` is the queue, worst first."""
+
+    queryset = Claim.objects.all()
+    serializer_class = ClaimSerializer
+    filterset_class = ClaimFilter
+    geometry_field = "parcel__geometry"
+    writers = INSPECTORS
+
+    def get_queryset(self) -> QuerySet:
+        claims = Claim.objects.assessed_for(self.actor)
+        return claims.select_related("current", "parcel__season", "parcel__holding")
+
+    @extend_schema(request=AmendmentSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Amend the declared crop. This adds a version, which is then scored."""
+        amend(self.actor, self.get_object(), **self.validated(AmendmentSerializer))
+        return self.retrieve(request, pk)
+
+    @extend_schema(responses=EvidenceSerializer)
+    @action(detail=True, renderer_classes=[JSONRenderer])
+    def evidence(self, request: Request, pk: str) -> Response:
+        """The scored curve, its peers' mean and deviation on each date, and the peers."""
+        return Response(EvidenceSerializer(evidence_for(self.actor, self.get_object())).data)
+
+    @extend_schema(responses=ClaimVersionSerializer(many=True), filters=False)
+    @action(detail=True, renderer_classes=[JSONRenderer])
+    def versions(self, request: Request, pk: str) -> Response:
+        """Every version of the claim, oldest first."""
+        versions = self.paginate_queryset(self.get_object().versions.order_by("number"))
+        return self.get_paginated_response(ClaimVersionSerializer(versions, many=True).data)

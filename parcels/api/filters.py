@@ -1,0 +1,77 @@
+"""Filters that lists and tiles share. Ids are plain numbers, so they reveal nothing."""
+
+from typing import cast
+
+import django_filters
+from django import forms
+from django.db.models import QuerySet
+from django_filters.utils import translate_validation
+from rest_framework.request import Request
+
+from core.actors import Actor
+from core.api.spatial import BoxFilter
+from parcels.models import Claim, Status
+from parcels.models.runs import VERDICTS
+
+WORST_FIRST = ("-current__priority", "pk")
+
+
+class IntegerFilter(django_filters.Filter):
+    field_class = forms.IntegerField
+
+
+class ChoicesFilter(django_filters.BaseInFilter, django_filters.ChoiceFilter):
+    pass
+
+
+class ParcelFilter(django_filters.FilterSet):
+    season = IntegerFilter("season__year")
+    holding = IntegerFilter("holding_id")
+    parcel_id = django_filters.CharFilter()
+    bbox = BoxFilter("geometry")
+
+
+class ClaimFilter(django_filters.FilterSet):
+    season = IntegerFilter("parcel__season__year")
+    holding = IntegerFilter("parcel__holding_id")
+    parcel_id = django_filters.CharFilter("parcel__parcel_id")
+    search = django_filters.CharFilter(
+        "parcel__parcel_id", lookup_expr="istartswith", help_text="The start of a parcel id."
+    )
+    crop = django_filters.CharFilter()
+    bbox = BoxFilter("parcel__geometry")
+    verdict = django_filters.ChoiceFilter(
+        choices=VERDICTS, method="by_verdict", help_text="Sorts the list worst first."
+    )
+    status = ChoicesFilter(
+        choices=Status.choices,
+        method="by_status",
+        help_text="`doubtful` alone gives the undecided queue, worst first.",
+    )
+
+    def by_verdict(self, claims: QuerySet, name: str, verdict: str) -> QuerySet:
+        return claims.filter(current__verdict=verdict).order_by(*WORST_FIRST)
+
+    def by_status(self, claims: QuerySet, name: str, statuses: list[str]) -> QuerySet:
+        if len(statuses) == 1 and statuses[0] in dict(VERDICTS):
+            return self.by_verdict(claims.filter(decision=""), name, statuses[0])
+        return claims.filter(status__in=statuses)
+
+
+class ReviewFilter(django_filters.FilterSet):
+    claim = IntegerFilter("claim_id")
+    season = IntegerFilter("claim__parcel__season__year")
+
+
+class RunFilter(django_filters.FilterSet):
+    season = IntegerFilter("season__year")
+
+
+def filtered_claims(request: Request) -> QuerySet[Claim]:
+    """For views that are not lists of claims but take their filters."""
+    chosen = ClaimFilter(
+        request.query_params, Claim.objects.assessed_for(cast(Actor, request.auth))
+    )
+    if not chosen.is_valid():
+        raise translate_validation(chosen.errors)
+    return chosen.qs

@@ -1,0 +1,35 @@
+"""Vector tiles over HTTP."""
+
+from django.http import Http404, HttpResponse
+from django.utils.cache import patch_cache_control
+from drf_spectacular.utils import extend_schema
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from parcels.api.filters import filtered_claims
+from parcels.tiles import MAX_ZOOM, claims_tile
+
+MEDIA_TYPE = "application/vnd.mapbox-vector-tile"
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """Map clients name the tile format in many ways, and there is only one to give."""
+
+    def select_renderer(self, request: Request, *args: object) -> tuple[BaseRenderer, str]:  # type: ignore[override]
+        return BaseRenderer(), MEDIA_TYPE
+
+
+class ClaimTileView(APIView):
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(operation_id="claims_tile", tags=["tiles"], responses={(200, MEDIA_TYPE): bytes})
+    def get(self, request: Request, z: int, x: int, y: int) -> HttpResponse:
+        """An XYZ tile with the layer `claims`. Takes the filters of claims."""
+        if z > MAX_ZOOM or max(x, y) >= 2**z:
+            raise Http404("No such tile.")
+        tile = claims_tile(filtered_claims(request), z, x, y)
+        response = HttpResponse(tile, content_type=MEDIA_TYPE)
+        patch_cache_control(response, private=True, no_cache=True)
+        return response

@@ -1,0 +1,1 @@
+"""Brings files into the database: all of a file, or none of it."""

@@ -1,0 +1,61 @@
+"""The one path that every file takes, whether a command or an upload brought it."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from core import audit, jobs
+from core.actors import Actor
+from core.models import Organisation
+from parcels.importing.register import store_parcels
+from parcels.importing.signals import store_signals
+from parcels.models import Import
+from parcels.runs import rescore
+from parcelwatch.errors import InputError
+from parcelwatch.readers.parcels import ParcelTable, read_parcels
+from parcelwatch.readers.signals import SignalTable, read_signals
+
+Table = ParcelTable | SignalTable
+
+
+def read(kind: str, path: Path, name: str, options: dict[str, Any]) -> Table:
+    if kind == Import.Kind.PARCELS:
+        return read_parcels(path, name=name, **options)
+    return read_signals(path, name=name, **options)
+
+
+@transaction.atomic
+def store(actor: Actor, record: Import, table: Table) -> None:
+    """Store the table, complete its record, and queue the scoring that follows."""
+    # Imports into one organisation take turns, so that neither merges into stale rows.
+    Organisation.objects.select_for_update(no_key=True).get(pk=actor.organisation.pk)
+    if isinstance(table, ParcelTable):
+        outcome = store_parcels(actor, table)
+    else:
+        outcome = store_signals(actor, table)
+    record.counts = dict(outcome.counts)
+    record.report = [asdict(problem) for problem in outcome.warnings]
+    record.save()
+    jobs.finish(record)
+    summary = {"kind": record.kind, "file": record.file_name, **outcome.counts}
+    audit.record(actor, "import.stored", record, after=summary)
+    for season in outcome.changed_seasons:
+        rescore(actor, season)
+
+
+def perform_upload(import_id: int) -> None:
+    record = Import.objects.select_related("organisation").get(pk=import_id)
+    actor = Actor.operator(record.organisation, record.requested_by)
+    try:
+        jobs.report_progress(record, "Reading the file")
+        table = read(record.kind, Path(record.file.path), record.file_name, record.options)
+        jobs.report_progress(record, "Storing")
+        store(actor, record, table)
+    except InputError as error:
+        with transaction.atomic():
+            record.report = [asdict(problem) for problem in error.problems]
+            record.save(update_fields=["report"])
+            jobs.finish(record, str(error))
+    record.file.delete()

@@ -1,0 +1,142 @@
+"""Stores parcels and their claims. Parcels that the file does not mention stay as they are."""
+
+import numpy as np
+import pandas as pd
+import shapely
+from django.db import connection
+
+from core import bulk
+from core.actors import Actor
+from core.models import Holding, Organisation
+from parcels.crops import spellings
+from parcels.importing.outcome import Outcome
+from parcels.models import Claim, Parcel, Season
+from parcelwatch.errors import InputError
+from parcelwatch.readers.parcels import ParcelTable
+from parcelwatch.readers.report import Report
+
+INCOMING = {
+    "source_row": "int4",
+    "parcel_id": "text",
+    "crop": "text",
+    "holding_id": "int8",
+    "longitude": "float8",
+    "latitude": "float8",
+    "altitude_m": "float8",
+    "outline": "bytea",
+}
+
+# A redrawn outline amends a claim as a new crop does; an empty altitude or holding erases nothing.
+UPDATE_KNOWN = """
+    WITH compared AS (
+        SELECT incoming.*, parcel.id, parcel.geometry AS former_geometry, claim.decision,
+               ST_AsBinary(parcel.geometry, 'NDR') <> outline AS redrawn,
+               claim.crop <> incoming.crop AS recropped,
+               (incoming.altitude_m IS NOT NULL
+                AND incoming.altitude_m IS DISTINCT FROM parcel.altitude_m)
+               OR (incoming.holding_id IS NOT NULL
+                   AND incoming.holding_id IS DISTINCT FROM parcel.holding_id) AS redescribed
+        FROM incoming
+        JOIN parcels_parcel AS parcel
+          ON parcel.season_id = %(season)s AND parcel.parcel_id = incoming.parcel_id
+        JOIN parcels_claim AS claim ON claim.parcel_id = parcel.id
+    ), parcels AS (
+        UPDATE parcels_parcel AS parcel
+        SET geometry = ST_GeomFromWKB(outline, 4326),
+            area_ha = NULLIF(ST_Area(ST_GeomFromWKB(outline, 4326)::geography), 0) / 10000,
+            longitude = compared.longitude,
+            latitude = compared.latitude,
+            altitude_m = COALESCE(compared.altitude_m, parcel.altitude_m),
+            holding_id = COALESCE(compared.holding_id, parcel.holding_id)
+        FROM compared WHERE parcel.id = compared.id AND (redrawn OR redescribed)
+    ), amended AS (
+        UPDATE parcels_claim AS claim
+        SET crop = compared.crop, version = version + 1, decision = ''
+        FROM compared WHERE claim.parcel_id = compared.id AND (redrawn OR recropped)
+        RETURNING compared.id, claim.version, claim.crop,
+                  CASE WHEN redrawn THEN former_geometry END AS former_geometry
+    ), versions AS (
+        INSERT INTO parcels_claimversion
+            (claim_id, number, crop, former_geometry, declared_by, declared_at)
+        SELECT id, version, crop, former_geometry, %(source)s, now() FROM amended
+    )
+    SELECT source_row, (redrawn OR recropped) AND decision <> '' FROM compared
+    WHERE redrawn OR recropped OR redescribed ORDER BY source_row
+"""
+
+INSERT_NEW = """
+    WITH parcels AS (
+        INSERT INTO parcels_parcel
+            (season_id, parcel_id, holding_id, geometry, longitude, latitude, altitude_m, area_ha)
+        SELECT %(season)s, parcel_id, holding_id, geometry, longitude, latitude, altitude_m,
+               NULLIF(ST_Area(geometry::geography), 0) / 10000
+        FROM incoming, ST_GeomFromWKB(outline, 4326) AS geometry
+        WHERE NOT EXISTS (
+            SELECT FROM parcels_parcel AS known
+            WHERE known.season_id = %(season)s AND known.parcel_id = incoming.parcel_id
+        )
+        ORDER BY source_row
+        RETURNING id, parcel_id
+    ), claims AS (
+        INSERT INTO parcels_claim (parcel_id, crop, version, decision)
+        SELECT id, crop, 1, '' FROM parcels JOIN incoming USING (parcel_id)
+        RETURNING parcel_id, crop
+    )
+    INSERT INTO parcels_claimversion (claim_id, number, crop, declared_by, declared_at)
+    SELECT parcel_id, 1, crop, %(source)s, now() FROM claims
+"""
+
+
+def store_parcels(actor: Actor, table: ParcelTable) -> Outcome:
+    outcome, report = Outcome(list(table.warnings)), Report(table.name)
+    frame = table.frame.assign(
+        season=_years(actor.organisation, table),
+        holding_id=_holding_ids(actor.organisation, table.frame["holding"]),
+    )
+    for year, rows in frame.groupby("season"):
+        season, _ = actor.organisation.seasons.get_or_create(year=year)
+        parameters = {"season": season.pk, "source": f"{actor.name}, {table.name}"[:200]}
+        with bulk.staged("incoming", INCOMING, _incoming(rows, season)), connection.cursor() as sql:
+            sql.execute(UPDATE_KNOWN, parameters)
+            changed, was_decided = np.array(sql.fetchall(), int).reshape(-1, 2).T
+            sql.execute(INSERT_NEW, parameters)
+            outcome.add(season, rows=len(rows), added=sql.rowcount, changed=len(changed))
+        report.warn_rows(
+            changed,
+            was_decided.astype(bool),
+            "amends a decided claim; the decision stays with the earlier version",
+        )
+    outcome.warnings += report.warnings
+    bulk.refresh_statistics(Parcel._meta.db_table, Claim._meta.db_table)
+    return outcome
+
+
+def _years(organisation: Organisation, table: ParcelTable) -> pd.Series:
+    """An organisation has either one undated season or only dated ones, so ids never clash."""
+    years = table.frame["season"]
+    undated = organisation.seasons.filter(year=Season.UNDATED).first()
+    dated = years.notna().any() or organisation.seasons.exclude(year=Season.UNDATED).exists()
+    if dated and years.isna().any():
+        raise InputError(table.name, "no season is named; add a column 'season' or give --season")
+    if undated and years.notna().all():
+        undated.year = undated.last_observed.year if undated.last_observed else years.min()
+        undated.save(update_fields=["year"])
+    return years.fillna(Season.UNDATED)
+
+
+def _holding_ids(organisation: Organisation, names: pd.Series) -> pd.Series:
+    ids = dict(organisation.holdings.values_list("name", "pk"))
+    new = [Holding(organisation=organisation, name=n) for n in names.unique() if n and n not in ids]
+    ids |= {holding.name: holding.pk for holding in Holding.objects.bulk_create(new, 10_000)}
+    return names.map(ids).astype("Int64")
+
+
+def _incoming(rows: pd.DataFrame, season: Season) -> bulk.Rows:
+    return bulk.frame_rows(
+        rows.assign(
+            source_row=rows["row"],
+            crop=rows["crop"].map(spellings(season, rows["crop"].unique())),
+            altitude_m=rows["altitude"],
+            outline=shapely.to_wkb(rows["geometry"], byte_order=1),
+        )[list(INCOMING)]
+    )

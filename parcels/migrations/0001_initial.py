@@ -1,0 +1,406 @@
+import django.contrib.gis.db.models.fields
+import django.contrib.postgres.fields
+import django.db.models.deletion
+from django.conf import settings
+from django.db import migrations, models
+
+import parcels.models.imports
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("core", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Parcel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "parcel_id",
+                    models.CharField(db_collation="C", max_length=200, verbose_name="parcel id"),
+                ),
+                ("geometry", django.contrib.gis.db.models.fields.GeometryField(srid=4326)),
+                ("longitude", models.FloatField()),
+                ("latitude", models.FloatField()),
+                (
+                    "altitude_m",
+                    models.FloatField(blank=True, null=True, verbose_name="altitude (m)"),
+                ),
+                (
+                    "area_ha",
+                    models.FloatField(
+                        help_text="Unknown for a point.", null=True, verbose_name="area (ha)"
+                    ),
+                ),
+                (
+                    "holding",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="core.holding",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "job_ptr",
+                    models.OneToOneField(
+                        auto_created=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        parent_link=True,
+                        primary_key=True,
+                        serialize=False,
+                        to="core.job",
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("parcels", "Parcels"), ("signals", "Signals")],
+                        max_length=20,
+                        verbose_name="kind",
+                    ),
+                ),
+                ("file_name", models.CharField(max_length=255)),
+                (
+                    "file",
+                    models.FileField(
+                        help_text="Kept until it has been read.",
+                        upload_to=parcels.models.imports.upload_path,
+                    ),
+                ),
+                ("options", models.JSONField(default=dict)),
+                ("counts", models.JSONField(null=True)),
+                (
+                    "report",
+                    models.JSONField(
+                        default=list, help_text="Row, severity and cause of each finding."
+                    ),
+                ),
+            ],
+            bases=("core.job",),
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "job_ptr",
+                    models.OneToOneField(
+                        auto_created=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        parent_link=True,
+                        primary_key=True,
+                        serialize=False,
+                        to="core.job",
+                    ),
+                ),
+                ("preset", models.CharField(max_length=20)),
+                ("until", models.DateField(blank=True, null=True)),
+                ("settings", models.JSONField(null=True)),
+                ("code_version", models.CharField(blank=True, max_length=50)),
+                (
+                    "inputs",
+                    models.JSONField(
+                        help_text="Counts and a digest of what was scored.", null=True
+                    ),
+                ),
+                ("verdict_counts", models.JSONField(null=True)),
+            ],
+            bases=("core.job",),
+        ),
+        migrations.CreateModel(
+            name="Claim",
+            fields=[
+                (
+                    "parcel",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        serialize=False,
+                        to="parcels.parcel",
+                    ),
+                ),
+                ("crop", models.CharField(blank=True, max_length=200, verbose_name="crop")),
+                ("version", models.PositiveIntegerField(default=1)),
+                (
+                    "decision",
+                    models.CharField(
+                        blank=True,
+                        choices=[("confirmed", "Confirmed"), ("rejected", "Rejected")],
+                        help_text="About this version.",
+                        max_length=10,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Assessment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("claim_version", models.PositiveIntegerField()),
+                (
+                    "verdict",
+                    models.CharField(
+                        choices=[
+                            ("consistent", "Consistent"),
+                            ("doubtful", "Doubtful"),
+                            ("not_assessable", "Not assessable"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("reason", models.TextField()),
+                ("wrong_probability", models.FloatField(null=True)),
+                ("priority", models.FloatField()),
+                ("suggested_crop", models.CharField(max_length=200, null=True)),
+                ("similarity", models.FloatField(null=True)),
+                ("similarity_percentile", models.FloatField(null=True)),
+                ("best_hypothesis", models.CharField(max_length=200, null=True)),
+                ("intra_class_rank", models.FloatField(null=True)),
+                ("peer_count", models.PositiveIntegerField(null=True)),
+                ("peer_radius_m", models.FloatField(null=True)),
+                (
+                    "nearest_peers",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), size=None
+                    ),
+                ),
+                (
+                    "curves",
+                    models.BinaryField(help_text="The scored series and its peers' bands, packed."),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="assessments",
+                        to="parcels.run",
+                    ),
+                ),
+                (
+                    "claim",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="assessments",
+                        to="parcels.claim",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Season",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("year", models.PositiveSmallIntegerField(verbose_name="harvest year")),
+                ("first_observed", models.DateField(editable=False, null=True)),
+                ("last_observed", models.DateField(editable=False, null=True)),
+                (
+                    "current_run",
+                    models.OneToOneField(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="parcels.run",
+                    ),
+                ),
+                (
+                    "organisation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="seasons",
+                        to="core.organisation",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-year"],
+            },
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="season",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="runs",
+                to="parcels.season",
+            ),
+        ),
+        migrations.AddField(
+            model_name="parcel",
+            name="season",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="parcels",
+                to="parcels.season",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Signal",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "parcel",
+                        "kind",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("kind", models.CharField(default="ndvi", max_length=10)),
+                ("observations", models.BinaryField()),
+                (
+                    "parcel",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="signals",
+                        to="parcels.parcel",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Review",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("claim_version", models.PositiveIntegerField()),
+                (
+                    "decision",
+                    models.CharField(
+                        choices=[("confirmed", "Confirmed"), ("rejected", "Rejected")],
+                        max_length=10,
+                        verbose_name="decision",
+                    ),
+                ),
+                ("reason", models.TextField(blank=True, max_length=5000, verbose_name="reason")),
+                ("decided_by", models.CharField(max_length=200)),
+                ("decided_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "assessment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="reviews",
+                        to="parcels.assessment",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "claim",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="reviews",
+                        to="parcels.claim",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ClaimVersion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("crop", models.CharField(blank=True, max_length=200, verbose_name="crop")),
+                (
+                    "former_geometry",
+                    django.contrib.gis.db.models.fields.GeometryField(
+                        help_text="The outline that this version replaced, if it changed it.",
+                        null=True,
+                        spatial_index=False,
+                        srid=4326,
+                    ),
+                ),
+                ("declared_by", models.CharField(max_length=200)),
+                ("declared_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "claim",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="versions",
+                        to="parcels.claim",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["number"],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="season",
+            constraint=models.UniqueConstraint(
+                fields=("organisation", "year"), name="season_year_unique"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="parcel",
+            constraint=models.UniqueConstraint(
+                fields=("season", "parcel_id"), name="parcel_id_unique"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="parcel",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("geometry__isvalid", True)), name="parcel_geometry_valid"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="claimversion",
+            constraint=models.UniqueConstraint(fields=("claim", "number"), name="version_unique"),
+        ),
+        migrations.AddIndex(
+            model_name="assessment",
+            index=models.Index(fields=["run", "verdict", "-priority", "claim"], name="queue"),
+        ),
+        migrations.AddConstraint(
+            model_name="assessment",
+            constraint=models.UniqueConstraint(fields=("run", "claim"), name="assessed_once"),
+        ),
+    ]

@@ -1,0 +1,18 @@
+from parcels.models.claims import Claim, ClaimVersion, Decision, Review, Status
+from parcels.models.imports import Import
+from parcels.models.register import Parcel, Season, Signal
+from parcels.models.runs import Assessment, Run
+
+__all__ = [
+    "Assessment",
+    "Claim",
+    "ClaimVersion",
+    "Decision",
+    "Import",
+    "Parcel",
+    "Review",
+    "Run",
+    "Season",
+    "Signal",
+    "Status",
+]

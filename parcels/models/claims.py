@@ -1,0 +1,120 @@
+"""What farmers declared, and what people decided about it."""
+
+from typing import Self
+
+from django.contrib.gis.db import models
+from django.db.models import F, FilteredRelation, Q, Value
+from django.db.models.functions import Coalesce, NullIf
+from django.utils.translation import gettext_lazy as _
+
+from core.actors import EVERYONE, Actor, ScopedQuerySet
+from core.models import User
+from parcels.models.register import Parcel, Season
+from parcels.models.runs import Assessment
+
+
+class Decision(models.TextChoices):
+    CONFIRMED = "confirmed", _("Confirmed")
+    REJECTED = "rejected", _("Rejected")
+
+
+class Status(models.TextChoices):
+    """A person's decision if there is one, or else the verdict. Most pressing first."""
+
+    DOUBTFUL = "doubtful", _("Doubtful")
+    REJECTED = "rejected", _("Rejected")
+    PENDING = "pending", _("Not scored yet")
+    NOT_ASSESSABLE = "not_assessable", _("Not assessable")
+    CONFIRMED = "confirmed", _("Confirmed")
+    CONSISTENT = "consistent", _("Consistent")
+
+
+class ClaimQuerySet(ScopedQuerySet["Claim"]):
+    organisation_path = "parcel__season__organisation"
+    holding_path = "parcel__holding"
+    readers = EVERYONE
+
+    def assessed_for(self, actor: Actor | None) -> Self:
+        """The visible claims with `status` and `current`, their published assessment if any."""
+        published = Season.objects.visible_to(actor).exclude(current_run=None)
+        # Literal run ids let PostgreSQL read the queue straight from its index.
+        runs = list(published.values_list("current_run", flat=True)) or [0]
+        is_current = Q(assessments__run__in=runs, assessments__claim_version=F("version"))
+        return self.visible_to(actor).annotate(
+            current=FilteredRelation("assessments", condition=is_current),
+            status=Coalesce(
+                NullIf("decision", Value("")), "current__verdict", Value(Status.PENDING.value)
+            ),
+        )
+
+
+class Claim(models.Model):
+    """The latest version of a parcel's declaration. It shares the parcel's id."""
+
+    parcel = models.OneToOneField(Parcel, models.PROTECT, primary_key=True)
+    crop = models.CharField(_("crop"), max_length=200, blank=True)
+    version = models.PositiveIntegerField(default=1)
+    decision = models.CharField(
+        max_length=10, choices=Decision, blank=True, help_text=_("About this version.")
+    )
+
+    objects = ClaimQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.parcel}: {self.crop}"
+
+    @property
+    def assessment(self) -> Assessment | None:
+        """Needs `assessed_for` and `select_related("current")`."""
+        return getattr(self, "current", None)
+
+
+class ClaimVersionQuerySet(ScopedQuerySet["ClaimVersion"]):
+    organisation_path = "claim__parcel__season__organisation"
+    holding_path = "claim__parcel__holding"
+    readers = EVERYONE
+
+
+class ClaimVersion(models.Model):
+    claim = models.ForeignKey(Claim, models.PROTECT, related_name="versions", db_index=False)
+    number = models.PositiveIntegerField()
+    crop = models.CharField(_("crop"), max_length=200, blank=True)
+    former_geometry = models.GeometryField(
+        srid=4326,
+        null=True,
+        spatial_index=False,
+        help_text=_("The outline that this version replaced, if it changed it."),
+    )
+    declared_by = models.CharField(max_length=200)
+    declared_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ClaimVersionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["claim", "number"], name="version_unique")]
+
+    def __str__(self) -> str:
+        return f"{self.number}: {self.crop}"
+
+
+class ReviewQuerySet(ScopedQuerySet["Review"]):
+    organisation_path = "claim__parcel__season__organisation"
+
+
+class Review(models.Model):
+    """A decision. It is never edited: a change of mind is a new review."""
+
+    claim = models.ForeignKey(Claim, models.PROTECT, related_name="reviews")
+    claim_version = models.PositiveIntegerField()
+    assessment = models.ForeignKey(Assessment, models.PROTECT, null=True, related_name="reviews")
+    decision = models.CharField(_("decision"), max_length=10, choices=Decision)
+    reason = models.TextField(_("reason"), max_length=5000, blank=True)
+    user = models.ForeignKey(User, models.PROTECT, null=True)
+    decided_by = models.CharField(max_length=200)
+    decided_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ReviewQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.get_decision_display()} by {self.decided_by}"

@@ -1,0 +1,80 @@
+"""The land, season by season, and what the satellite saw of it."""
+
+from django.contrib.gis.db import models
+from django.utils.translation import gettext_lazy as _
+
+from core.actors import EVERYONE, ScopedQuerySet
+from core.models import Holding, Organisation
+
+
+class SeasonQuerySet(ScopedQuerySet["Season"]):
+    readers = EVERYONE
+
+
+class Season(models.Model):
+    UNDATED = 0  # the year of parcels whose file named no season
+
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="seasons")
+    year = models.PositiveSmallIntegerField(_("harvest year"))
+    first_observed = models.DateField(null=True, editable=False)
+    last_observed = models.DateField(null=True, editable=False)
+    current_run = models.OneToOneField(
+        "parcels.Run", models.PROTECT, null=True, editable=False, related_name="+"
+    )
+
+    objects = SeasonQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-year"]
+        constraints = [
+            models.UniqueConstraint(fields=["organisation", "year"], name="season_year_unique")
+        ]
+
+    def __str__(self) -> str:
+        return str(self.year or _("undated"))
+
+
+class ParcelQuerySet(ScopedQuerySet["Parcel"]):
+    organisation_path = "season__organisation"
+    holding_path = "holding"
+    readers = EVERYONE
+
+
+class Parcel(models.Model):
+    """A parcel in one season: registers redraw outlines and reuse ids from year to year."""
+
+    season = models.ForeignKey(Season, models.PROTECT, related_name="parcels", db_index=False)
+    parcel_id = models.CharField(_("parcel id"), max_length=200, db_collation="C")
+    holding = models.ForeignKey(Holding, models.PROTECT, null=True, blank=True)
+    geometry = models.GeometryField(srid=4326)
+    longitude = models.FloatField()
+    latitude = models.FloatField()
+    altitude_m = models.FloatField(_("altitude (m)"), null=True, blank=True)
+    area_ha = models.FloatField(_("area (ha)"), null=True, help_text=_("Unknown for a point."))
+
+    objects = ParcelQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["season", "parcel_id"], name="parcel_id_unique"),
+            models.CheckConstraint(
+                condition=models.Q(geometry__isvalid=True), name="parcel_geometry_valid"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.parcel_id
+
+
+class Signal(models.Model):
+    """A parcel's whole series of one index, in the form that `parcels.packing` describes."""
+
+    NDVI = "ndvi"
+
+    pk = models.CompositePrimaryKey("parcel", "kind")
+    parcel = models.ForeignKey(Parcel, models.CASCADE, related_name="signals", db_index=False)
+    kind = models.CharField(max_length=10, default=NDVI)
+    observations = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"{self.kind} of {self.parcel}"

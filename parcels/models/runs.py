@@ -1,0 +1,57 @@
+"""Scoring runs and what they found."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from core.models import Job
+from parcels.models.register import Season
+
+VERDICTS = [
+    ("consistent", _("Consistent")),
+    ("doubtful", _("Doubtful")),
+    ("not_assessable", _("Not assessable")),
+]
+
+
+class Run(Job):
+    """One scoring of a season. Its results are seen only once it is the season's current run."""
+
+    season = models.ForeignKey(Season, models.PROTECT, related_name="runs")
+    preset = models.CharField(max_length=20)
+    until = models.DateField(null=True, blank=True)
+    settings = models.JSONField(null=True)
+    code_version = models.CharField(max_length=50, blank=True)
+    inputs = models.JSONField(null=True, help_text=_("Counts and a digest of what was scored."))
+    verdict_counts = models.JSONField(null=True)
+
+
+class Assessment(models.Model):
+    """What a run found for one version of a claim: the columns of `check`, and their evidence."""
+
+    run = models.ForeignKey(Run, models.PROTECT, related_name="assessments", db_index=False)
+    claim = models.ForeignKey(
+        "parcels.Claim", models.PROTECT, related_name="assessments", db_index=False
+    )
+    claim_version = models.PositiveIntegerField()
+    verdict = models.CharField(max_length=20, choices=VERDICTS)
+    reason = models.TextField()
+    wrong_probability = models.FloatField(null=True)
+    # The queue's sort key: a cursor cannot page over nulls, so unscored claims get -1.
+    priority = models.FloatField()
+    suggested_crop = models.CharField(max_length=200, null=True)  # noqa: DJ001
+    similarity = models.FloatField(null=True)
+    similarity_percentile = models.FloatField(null=True)
+    best_hypothesis = models.CharField(max_length=200, null=True)  # noqa: DJ001
+    intra_class_rank = models.FloatField(null=True)
+    peer_count = models.PositiveIntegerField(null=True)
+    peer_radius_m = models.FloatField(null=True)
+    nearest_peers = ArrayField(models.TextField())
+    curves = models.BinaryField(help_text=_("The scored series and its peers' bands, packed."))
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "claim"], name="assessed_once")]
+        indexes = [models.Index(fields=["run", "verdict", "-priority", "claim"], name="queue")]
+
+    def __str__(self) -> str:
+        return f"{self.verdict} in run {self.run_id}"

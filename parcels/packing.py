@@ -1,0 +1,61 @@
+"""The stored form of a series: little-endian records in date order, end to end.
+
+A day counts from 1970-01-01. A value is NDVI times 10,000, and -32768 is unknown.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parcelwatch.claims.series import NDVI_SCALE, Series, offsets_from_counts
+
+if TYPE_CHECKING:
+    from parcelwatch.claims.season import SeasonAssessment  # pandas: not for the web server
+
+UNKNOWN = np.iinfo(np.int16).min
+OBSERVATION = np.dtype([("day", "<u2"), ("ndvi", "<i2")])
+BANDS = ("claimed_mean", "claimed_std", "suggested_mean", "suggested_std")
+CURVE_POINT = np.dtype([*OBSERVATION.descr, *((band, "<i2") for band in BANDS)])
+
+
+def pack_series(series: Series) -> Iterator[bytes]:
+    return _pack(series, OBSERVATION)
+
+
+def pack_curves(assessment: "SeasonAssessment") -> Iterator[bytes]:
+    claimed, suggested = assessment.claimed_band, assessment.suggested_band
+    bands = claimed.mean, claimed.std, suggested.mean, suggested.std
+    return _pack(assessment.series, CURVE_POINT, *bands)
+
+
+def unpack_series(packed: Sequence[bytes | None]) -> Series:
+    present = [observations or b"" for observations in packed]
+    records = np.frombuffer(b"".join(present), OBSERVATION)
+    offsets = offsets_from_counts([len(part) // OBSERVATION.itemsize for part in present])
+    values = records["ndvi"].astype(np.float32) / np.float32(NDVI_SCALE)
+    return Series(offsets, records["day"].astype(np.int32), values)
+
+
+def unpack_columns(packed: bytes, layout: np.dtype) -> dict[str, list]:
+    """One parcel's records as `dates` and a list per value, with None for unknown."""
+    records = np.frombuffer(packed, layout)
+    columns = {"dates": records["day"].astype("datetime64[D]").tolist()}
+    for name in _value_names(layout):
+        values = records[name].tolist()
+        columns[name] = [None if value == UNKNOWN else value / NDVI_SCALE for value in values]
+    return columns
+
+
+def _value_names(layout: np.dtype) -> tuple[str, ...]:
+    return (layout.names or ())[1:]
+
+
+def _pack(series: Series, layout: np.dtype, *bands: NDArray[np.float32]) -> Iterator[bytes]:
+    records = np.empty(len(series.days), layout)
+    records["day"] = series.days
+    for name, values in zip(_value_names(layout), (series.values, *bands), strict=True):
+        records[name] = np.nan_to_num(np.rint(values * NDVI_SCALE), copy=False, nan=UNKNOWN)
+    return (records[start:end].tobytes() for start, end in pairwise(series.offsets.tolist()))

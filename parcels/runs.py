@@ -1,0 +1,35 @@
+"""Asks for a season to be scored."""
+
+from datetime import date
+
+from django.db import transaction
+
+from core import jobs
+from core.actors import Actor
+from parcels.models import Run, Season
+from parcelwatch.claims.settings import Preset
+
+
+@transaction.atomic
+def request_run(
+    actor: Actor, season: Season, preset: Preset = Preset.DEFAULT, until: date | None = None
+) -> Run:
+    """Queue a run, unless the season's last run is the same and has yet to start."""
+    # The row lock holds a worker back until this transaction's data is there for it to read.
+    last = season.runs.select_for_update().order_by("pk").last()
+    if last and (last.state, last.preset, last.until) == (Run.State.QUEUED, preset, until):
+        return last
+    run = Run(
+        organisation=actor.organisation,
+        requested_by=actor.name,
+        season=season,
+        preset=preset,
+        until=until,
+    )
+    jobs.enqueue(run)
+    return run
+
+
+def rescore(actor: Actor, season: Season) -> Run | None:
+    """Follow a change of inputs. Until there are signals, there is nothing to score."""
+    return request_run(actor, season) if season.last_observed else None

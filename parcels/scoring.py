@@ -1,0 +1,133 @@
+"""Performs a run: read the season, score it with the library, publish in one transaction."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from functools import partial
+from importlib.metadata import version
+
+import numpy as np
+from django.db import connection, transaction
+from django.db.models import FilteredRelation, Q
+
+from core import bulk, jobs
+from parcels.models import Assessment, Claim, Run, Season, Signal
+from parcels.packing import pack_curves, unpack_series
+from parcelwatch.claims.assess import assess
+from parcelwatch.claims.season import SeasonAssessment, SeasonClaims
+from parcelwatch.claims.settings import PRESETS, Preset
+
+RESULT_COLUMNS = {
+    "claim_id": "int8",
+    "claim_version": "int4",
+    "verdict": "varchar",
+    "reason": "text",
+    "wrong_probability": "float8",
+    "priority": "float8",
+    "suggested_crop": "varchar",
+    "similarity": "float8",
+    "similarity_percentile": "float8",
+    "best_hypothesis": "varchar",
+    "intra_class_rank": "float8",
+    "peer_count": "int4",
+    "peer_radius_m": "float8",
+    "nearest_peers": "text[]",
+    "run_id": "int8",
+}
+
+
+@dataclass(frozen=True)
+class StoredSeason:
+    claims: SeasonClaims
+    claim_ids: list[int]
+    claim_versions: list[int]
+
+
+def perform_run(run_id: int) -> None:
+    run = Run.objects.select_related("season").get(pk=run_id)
+    settings = PRESETS[Preset(run.preset)]
+    jobs.report_progress(run, "Reading the season")
+    stored = load_season(run.season)
+    progress = partial(jobs.report_progress, run)
+    assessment = assess(stored.claims, settings, until=run.until, progress=progress)
+    run.settings, run.code_version = asdict(settings), version("parcelwatch")
+    run.inputs = _describe(stored.claims)
+    jobs.report_progress(run, "Publishing")
+    _publish(run, stored, assessment)
+    bulk.refresh_statistics(Assessment._meta.db_table)
+
+
+def load_season(season: Season) -> StoredSeason:
+    ndvi = FilteredRelation("parcel__signals", condition=Q(parcel__signals__kind=Signal.NDVI))
+    rows = (
+        Claim.objects.filter(parcel__season=season)
+        .annotate(ndvi=ndvi)
+        .order_by("parcel__parcel_id")
+        .values_list(
+            "pk",
+            "version",
+            "parcel__parcel_id",
+            "crop",
+            "parcel__longitude",
+            "parcel__latitude",
+            "parcel__altitude_m",
+            "ndvi__observations",
+        )
+    )
+    ids, versions, names, crops, longitude, latitude, altitude, packed = zip(
+        *bulk.read_rows(rows), strict=True
+    )
+    claims = SeasonClaims(
+        parcel_ids=np.array(names, dtype=object),
+        crops=np.array(crops, dtype=object),
+        longitude=np.array(longitude),
+        latitude=np.array(latitude),
+        altitude_m=np.array(altitude, dtype=float),
+        series=unpack_series(packed),
+    )
+    return StoredSeason(claims, list(ids), list(versions))
+
+
+def _describe(claims: SeasonClaims) -> dict[str, int | str]:
+    series = claims.series
+    digest = hashlib.sha256(json.dumps([list(claims.parcel_ids), list(claims.crops)]).encode())
+    for array in (claims.longitude, claims.latitude, claims.altitude_m, *vars(series).values()):
+        digest.update(array.data)
+    return {"claims": len(claims), "observations": len(series.days), "sha256": digest.hexdigest()}
+
+
+@transaction.atomic
+def _publish(run: Run, stored: StoredSeason, assessment: SeasonAssessment) -> None:
+    table = assessment.table.assign(
+        run_id=run.pk,
+        claim_id=stored.claim_ids,
+        claim_version=stored.claim_versions,
+        priority=assessment.table["wrong_probability"].fillna(-1),
+        peer_count=assessment.table["peer_count"].astype("Int64"),
+        nearest_peers=assessment.table["nearest_peers"].map(list),
+    )[list(RESULT_COLUMNS)]
+    results = zip(bulk.frame_rows(table), pack_curves(assessment), strict=True)
+    bulk.copy_rows(
+        Assessment._meta.db_table,
+        RESULT_COLUMNS | {"curves": "bytea"},
+        ((*row, curves) for row, curves in results),
+    )
+    run.verdict_counts = table["verdict"].value_counts().to_dict()
+    run.save(update_fields=["settings", "code_version", "inputs", "verdict_counts"])
+    _prune(run.season)
+    Season.objects.filter(pk=run.season_id).update(current_run=run)
+    jobs.finish(run)
+
+
+def _prune(season: Season) -> None:
+    """Keep the evidence behind decisions, and the outgoing run, which may still be on screen."""
+    older = season.runs.filter(pk__lt=season.current_run_id or 0).values_list("pk", flat=True)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """
+            DELETE FROM parcels_assessment AS assessment
+            WHERE run_id = ANY(%s::bigint[])
+              AND NOT EXISTS (SELECT FROM parcels_review WHERE assessment_id = assessment.id)
+            """,
+            [list(older)],
+        )
