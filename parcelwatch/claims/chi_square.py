@@ -8,6 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from parcelwatch.claims.grid import resample
+from parcelwatch.claims.intrinsics import prefetch
 from parcelwatch.claims.neighbourhoods import PeerIndex
 from parcelwatch.claims.season import PeerBand
 from parcelwatch.claims.series import NDVI_SCALE, Series
@@ -17,6 +18,7 @@ from parcelwatch.claims.settings import Settings
 SUBDIVISIONS = 64
 UNITS = NDVI_SCALE * SUBDIVISIONS
 MIN_VARIANCE = (1e-9 * UNITS) ** 2
+VALUES_PER_CACHE_LINE = 16
 
 
 class Fit(NamedTuple):
@@ -73,7 +75,7 @@ class CropPeers:
                 (found.offsets, found.changes, found.counts >= settings.min_peers),
                 (series.offsets[targets], series.offsets[targets + 1], series.days, series.values),
                 (self._first_day, self._columns),
-                (max(settings.min_peers_per_date, 2), max(settings.min_dates, 1)),
+                (max(settings.min_peers_per_date, 2), settings.min_dates),
                 float(settings.sigma_floor * UNITS) ** 2,
                 (record.terms, record.band.mean, record.band.std),
                 write,
@@ -101,20 +103,35 @@ def _fit(
     terms, band_mean, band_std = record
     scores, mean_log_sigma, gains, dates_used = out
     dates = table.shape[1]
-    sums = np.zeros((3, dates), np.float64)
+    sums, moments = np.zeros((3, dates), np.float64), np.zeros((3, dates), np.float64)
     counts, totals, squares = sums[0], sums[1], sums[2]
+    means, variances, weights = moments[0], moments[1], moments[2]  # no weight on unusable dates
 
     for target in range(len(starts)):
+        # Neighbours on the ground lie far apart in memory.
+        if target + 2 < len(starts):
+            last = ends[target + 2] + VALUES_PER_CACHE_LINE - 1
+            for at in range(starts[target + 2], last, VALUES_PER_CACHE_LINE):
+                prefetch(days, at)
+                prefetch(values, at)
+                prefetch(terms, at)
         for at in range(offsets[target], offsets[target + 1]):
             change = changes[at]
             sign, peer = (1.0, change) if change >= 0 else (-1.0, ~change)
             for column in range(dates):
-                value = np.float64(table[peer, column])
-                known = value == value
-                value = value if known else 0.0
+                known = table[peer, column] == table[peer, column]
+                value = table[peer, column] if known else 0.0
                 counts[column] += sign if known else 0.0
                 totals[column] += sign * value
                 squares[column] += sign * value * value
+        if offsets[target] < offsets[target + 1]:
+            for column in range(dates):
+                count = counts[column]
+                variance = (count * squares[column] - totals[column] ** 2) / (count * (count - 1))
+                variance = variance if variance > variance_floor else variance_floor
+                usable = (count >= min_peers_per_date) & (variance >= MIN_VARIANCE)
+                means[column], variances[column] = totals[column] / count, variance
+                weights[column] = 1 / variance if usable else 0.0
         if not has_peers[target]:
             continue
 
@@ -123,25 +140,19 @@ def _fit(
         product = 1.0  # of variances: one logarithm serves many dates
         for at in range(np.uint64(starts[target]), np.uint64(ends[target])):
             column = columns[np.uint64(days[at] - first_day)]
-            count = counts[column]
-            if count < min_peers_per_date:
+            if not weights[column]:
                 continue
-            per_pair = 1 / (count * (count - 1))
-            mean = totals[column] * (count - 1) * per_pair
-            variance = (count * squares[column] - totals[column] ** 2) * per_pair
-            variance = max(variance, variance_floor)
-            if variance < MIN_VARIANCE:
-                continue
-            value = np.rint(np.float64(values[at]) * NDVI_SCALE) * SUBDIVISIONS
-            term = np.float32((value - mean) ** 2 / variance)
+            value = np.rint(values[at] * np.float32(NDVI_SCALE)) * np.float32(SUBDIVISIONS)
+            term = np.float32((value - means[column]) ** 2 * weights[column])
             used += 1
-            total += term
-            product *= variance
+            total += term.item()
+            product *= variances[column]
             if not 1e-250 < product < 1e250:
                 log_variance, product = log_variance + np.log(product), 1.0
             if write:
                 terms[at] = term
-                band_mean[at], band_std[at] = mean / UNITS, np.sqrt(variance) / UNITS
+                band_mean[at] = means[column] / UNITS
+                band_std[at] = np.sqrt(variances[column]) / UNITS
             elif terms[at] == terms[at]:
                 shared += 1
                 gain += terms[at] - term

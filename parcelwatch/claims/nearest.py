@@ -32,7 +32,7 @@ def nearest_peers(
 @njit(cache=True, nogil=True)
 def _keep_cheapest(
     targets: NDArray[np.int64],
-    peers: NDArray[np.int64],
+    peers: NDArray[np.int32],
     costs: NDArray[np.float32],
     nearest: NDArray[np.int64],
 ) -> None:

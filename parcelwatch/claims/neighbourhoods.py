@@ -18,6 +18,7 @@ SEARCH_MARGIN = 1.25  # how much farther than needed the tree is searched, to se
 FIRST_SEARCH_M = 100.0
 SLACK_M = 1.0  # far above any rounding error
 INTERPOLATED_GUESSES = 8
+ANY_ROW = 1 << 40
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,8 @@ def _walk(
     is_peer, flipped = np.empty(size, np.uint8), np.empty(size, np.uint8)
     earlier_peers = np.empty(size, np.int64)
     square_bits, flipped_words = squares.view(np.int64), flipped[: size // 8 * 8].view(np.uint64)
-    candidates = anchor = written = np.int64(0)
+    # Typed as more than the literal 0, for which numba would compile each callee once more.
+    candidates = anchor = written = offsets[0]
     searched_m, needed_m, limit, last_row = 0.0, FIRST_SEARCH_M, 0.0, 0
 
     for target in range(len(targets)):
@@ -249,7 +251,6 @@ def _choose(
 
     Counting runs on vector units and is far cheaper than sorting, so the limit is found by trial.
     """
-    any_row = np.int64(1 << 40)
     high, wanted = radii_m[0] ** 2, peer_limits[1]
     within_high = _count_within(squares, high)
     low, within_low = -1.0, 0
@@ -258,7 +259,7 @@ def _choose(
         high, wanted = radii_m[1] ** 2, peer_limits[0]
         within_high = _count_within(squares, high)
     if within_high < wanted:
-        return high, any_row, within_high
+        return high, ANY_ROW, within_high
 
     trials = 0
     while True:
@@ -268,7 +269,7 @@ def _choose(
                 break
         within = _count_within(squares, guess)
         if within == wanted:
-            return guess, any_row, wanted
+            return guess, ANY_ROW, wanted
         if within < wanted:
             low, within_low = guess, within
         else:
@@ -277,7 +278,7 @@ def _choose(
         # The count grows with the area, which grows with the square.
         guess = guess * wanted / within if trials < INTERPOLATED_GUESSES else np.nan
 
-    too_early, last_row = -1, any_row
+    too_early, last_row = -1, ANY_ROW
     while last_row - too_early > 1:
         middle, tied = (too_early + last_row) // 2, 0
         for at in range(len(squares)):

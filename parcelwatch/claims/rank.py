@@ -51,13 +51,10 @@ def _rank(
 ) -> None:
     found = index.neighbourhoods(targets)
     peers, costs = costs_to_peers(curves, targets, index.rows, found)
-    usable = np.isfinite(costs)
-    counts = usable.sum(axis=1)
+    counts, mean_costs = _mean_costs(peers, costs)
     ranked = (found.counts >= settings.min_peers) & (counts >= 2)
-    distances = np.sqrt(np.where(usable, costs, 0), dtype=np.float64)
-    mean_costs = (distances.sum(axis=1)[ranked] / counts[ranked]) ** 2
-    peers = np.where(usable, peers, -1)[ranked]
-    targets, counts = targets[ranked], counts[ranked]
+    targets, peers = targets[ranked], peers[ranked]
+    counts, mean_costs = counts[ranked], mean_costs[ranked]
 
     random = np.random.default_rng(0)
     place_in_ring = np.full(len(ranks), -1, dtype=np.int32)
@@ -80,9 +77,27 @@ def _rank(
         start += sharing
 
 
+@njit(cache=True, nogil=True, error_model="numpy")
+def _mean_costs(
+    peers: NDArray[np.int32], costs: NDArray[np.float32]
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Strike out peers at no known distance; count the rest, and square their mean distance."""
+    counts, mean_costs = np.empty(len(peers), np.int64), np.empty(len(peers), np.float64)
+    for target in range(len(peers)):
+        count, total = 0, 0.0
+        for seat in range(peers.shape[1]):
+            if costs[target, seat] < np.inf:
+                count += 1
+                total += np.sqrt(np.float64(costs[target, seat]))
+            else:
+                peers[target, seat] = -1
+        counts[target], mean_costs[target] = count, (total / count) ** 2
+    return counts, mean_costs
+
+
 @njit(cache=True, nogil=True)
 def _pool_peers(
-    peers: NDArray[np.int64],
+    peers: NDArray[np.int32],
     counts: NDArray[np.int64],
     place: NDArray[np.int32],
     pool: NDArray[np.int64],
@@ -109,7 +124,7 @@ def _pool_peers(
 def _share_below(
     pair_costs: NDArray[np.float32],
     place_in_ring: NDArray[np.int32],
-    peers: NDArray[np.int64],
+    peers: NDArray[np.int32],
     mean_costs: NDArray[np.float64],
     targets: NDArray[np.int64],
     ranks: NDArray[np.float64],
@@ -129,7 +144,7 @@ def _share_below(
             partner = is_peer[shift + 1 :]
             # Half way round an even ring, each pair comes up twice.
             for at in range(size // 2 if 2 * (shift + 1) == size else size):
-                both = np.int64(is_peer[at] & partner[at])
+                both = is_peer[at] & partner[at]
                 pairs += both
                 below += both & (pair_costs[shift, at] < mean_cost)
         ranks[targets[target]] = below / pairs

@@ -1,7 +1,10 @@
 """The choices that scoring depends on, and their two presets."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
+
+MOST_PEERS = 20_000  # up to here, sums over peers are exact
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,15 @@ class Settings:
     dtw_band_days: int | None = 20
     nearest_peer_count: int = 5
     rank_sample_pairs: int = 5_000
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value is not None and not 0 <= value < math.inf:
+                raise ValueError(f"{name} must be a finite number of 0 or more, not {value}")
+        if not 1 <= self.min_peers <= self.max_peers <= MOST_PEERS:
+            raise ValueError(f"peer limits must obey 1 <= min_peers <= max_peers <= {MOST_PEERS}")
+        if min(self.min_dates, self.nearest_peer_count, self.rank_sample_pairs) < 1:
+            raise ValueError("min_dates, nearest_peer_count and rank_sample_pairs must be positive")
 
 
 class Preset(StrEnum):

@@ -122,7 +122,7 @@ class _Season:
         self._days = distinct_days(claims.series)
         self._places = Places.of(claims)
         codes, self.crops = pd.factorize(
-            np.where(claims.crops == "", None, claims.crops), sort=True
+            np.where(claims.crops == "", np.nan, claims.crops), sort=True
         )
         self.claimed = codes.astype(np.int32)
         self.route = self._places.route

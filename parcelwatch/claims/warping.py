@@ -7,7 +7,14 @@ from numba import njit
 from numpy.typing import NDArray
 
 from parcelwatch.claims.grid import fill_grid
-from parcelwatch.claims.lanes import LANES, add_squared_difference, broadcast, load, minimum, store
+from parcelwatch.claims.intrinsics import (
+    LANES,
+    add_squared_difference,
+    broadcast,
+    load,
+    minimum,
+    store,
+)
 from parcelwatch.claims.neighbourhoods import Neighbourhoods
 from parcelwatch.claims.series import NDVI_SCALE, Series
 from parcelwatch.claims.settings import Settings
@@ -38,38 +45,39 @@ class Curves(NamedTuple):
             np.rint(np.multiply(values, NDVI_SCALE, out=values), out=values)
             first = np.searchsorted(grid.days, grid.days - settings.dtw_band_days)
             end = np.searchsorted(grid.days, grid.days + settings.dtw_band_days, side="right")
-        values[counts < max(settings.min_dates, 1)] = np.inf
+        values[counts < settings.min_dates] = np.inf
         return cls(values, first, end)
 
 
 def costs_to_peers(
     curves: Curves, targets: NDArray[np.int64], rows: NDArray[np.int64], found: Neighbourhoods
-) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """The rows of each target's peers, in no order, and the raw DTW cost of each.
 
     A cost is not finite where either series is unusable, or past the target's last peer.
     """
     shape = len(targets), -(-found.counts.max() // LANES) * LANES
-    peers, costs = np.full(shape, -1), np.full(shape, np.inf, dtype=np.float32)
-    _costs_to_peers(tuple(curves), targets, rows, found.offsets, found.changes, peers, costs)
+    peers = np.full(shape, -1, dtype=np.int32)
+    costs = np.full(shape, np.inf, dtype=np.float32)
+    _costs_to_peers(curves, targets, rows, found.offsets, found.changes, peers, costs)
     return peers, costs
 
 
 def costs_around_ring(curves: Curves, ring: NDArray[np.int64], shifts: int) -> NDArray[np.float32]:
     """Entry (s, i) is the raw DTW cost between `ring[i]` and the parcel s + 1 places on."""
     costs = np.empty((shifts, len(ring)), dtype=np.float32)
-    _costs_around_ring(tuple(curves), ring, costs)
+    _costs_around_ring(curves, ring, costs)
     return costs
 
 
 @njit(cache=True, nogil=True)
 def _costs_to_peers(
-    curves: tuple[NDArray, NDArray, NDArray],
+    curves: Curves,
     targets: NDArray[np.int64],
     rows: NDArray[np.int64],
     offsets: NDArray[np.int64],
     changes: NDArray[np.int32],
-    peers: NDArray[np.int64],
+    peers: NDArray[np.int32],
     costs: NDArray[np.float32],
 ) -> None:
     values, first, end = curves
@@ -93,7 +101,7 @@ def _costs_to_peers(
                     taken -= 1
                     seat, peer = seat_of[~peer], sitter[taken]
                 seat_of[peer], sitter[seat] = seat, peer
-                block, lane, row = np.uint64(seat // LANES), np.uint64(seat % LANES), rows[peer]
+                block, lane, row = seat // LANES, seat % LANES, rows[peer]
                 for step in range(steps):
                     seated[block, step, lane] = values[row, step]
         for step in range(steps):
@@ -106,9 +114,7 @@ def _costs_to_peers(
 
 
 @njit(cache=True, nogil=True)
-def _costs_around_ring(
-    curves: tuple[NDArray, NDArray, NDArray], ring: NDArray[np.int64], costs: NDArray[np.float32]
-) -> None:
+def _costs_around_ring(curves: Curves, ring: NDArray[np.int64], costs: NDArray[np.float32]) -> None:
     values, first, end = curves
     steps, size = len(first), len(ring)
     own, other = np.empty((steps, LANES), np.float32), np.empty((steps, LANES), np.float32)

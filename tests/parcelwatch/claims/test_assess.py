@@ -110,6 +110,14 @@ def test_settings_survive_json(settings):
     assert Settings(**json.loads(json.dumps(asdict(settings)))) == settings
 
 
+@pytest.mark.parametrize(
+    "given", [{"min_peers": 501}, {"min_peers": 0}, {"radius_m": np.nan}, {"min_dates": 0}]
+)
+def test_senseless_settings_are_refused(given):
+    with pytest.raises(ValueError, match=next(iter(given))):
+        Settings(**given)
+
+
 def test_settings_import_no_numerics():
     code = "import sys, parcelwatch.claims.settings; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

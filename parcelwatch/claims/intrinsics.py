@@ -1,7 +1,8 @@
-"""A vector of float32 lanes for numba kernels, which LLVM maps onto any processor's registers.
+"""Processor instructions for numba kernels, which LLVM maps onto any machine.
 
 Left to itself the compiler cannot prove that rows of a cost matrix do not overlap, and warps one
-pair at a time. Numba's cache does not notice edits here: delete `__pycache__` after one.
+pair at a time; a vector of float32 lanes says so outright. Numba's cache does not notice edits
+here: delete `__pycache__` after one.
 """
 
 from typing import Any
@@ -27,6 +28,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _lanes = _Lanes()
+_intrinsic: Any = intrinsic  # its annotations wrongly ask callers for the typing context
 _matrix = types.float32[:, ::1]
 
 
@@ -36,7 +38,7 @@ def _address(context: Any, builder: Any, matrix: Any, row: Any, column: Any) -> 
     return builder.bitcast(pointer, _VECTOR.as_pointer())
 
 
-@intrinsic
+@_intrinsic
 def load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column : column + LANES]`, with no check of bounds."""
 
@@ -46,18 +48,18 @@ def load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
     return _lanes(_matrix, types.intp, types.intp), emit
 
 
-@intrinsic
+@_intrinsic
 def store(typing: Any, matrix: Any, row: Any, vector: Any) -> Any:
     """Set `matrix[row, :LANES]`, with no check of bounds."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, *arguments[:2], cgutils.intp_t(0))
+        address = _address(context, builder, arguments[0], arguments[1], cgutils.intp_t(0))
         builder.store(arguments[2], address, align=4)
 
     return types.void(_matrix, types.intp, _lanes), emit
 
 
-@intrinsic
+@_intrinsic
 def broadcast(typing: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(_VECTOR(None), arguments[0], cgutils.int32_t(0))
@@ -66,7 +68,7 @@ def broadcast(typing: Any, value: Any) -> Any:
     return _lanes(types.float32), emit
 
 
-@intrinsic
+@_intrinsic
 def minimum(typing: Any, a: Any, b: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", *arguments), *arguments)
@@ -74,10 +76,25 @@ def minimum(typing: Any, a: Any, b: Any) -> Any:
     return _lanes(_lanes, _lanes), emit
 
 
-@intrinsic
+@_intrinsic
 def add_squared_difference(typing: Any, total: Any, a: Any, b: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         difference = builder.fsub(*arguments[1:])
         return builder.fadd(arguments[0], builder.fmul(difference, difference))
 
     return _lanes(_lanes, _lanes, _lanes), emit
+
+
+@_intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring `array[index]` into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        to_read_keep_data = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+        function_type = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(function, [address, *to_read_keep_data])
+
+    return types.void(array, types.intp), emit
