@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parcelwatch.claims.probability import reasons
-from parcelwatch.claims.probability.estimate import Estimate, estimate_wrong_claims
+from parcelwatch.claims.probability.estimate import estimate_wrong_claims
+from parcelwatch.claims.probability.region import Estimate
 from parcelwatch.claims.probability.separability import roc_auc
 from parcelwatch.claims.season import SeasonClaims, Verdict
 from parcelwatch.claims.settings import PRESETS, Preset, Settings
@@ -17,6 +18,7 @@ from parcelwatch.claims.similarity import Similarity
 DOUBTFUL_PROBABILITY = 0.7
 LOOSE_FIT_PROBABILITY = 0.25
 MIN_EXAMPLES = 1
+MIN_COVERAGE = 0.25
 MIN_SEPARABILITY = 0.7
 
 # The rule on the similarity score alone.
@@ -34,6 +36,7 @@ def judge(claims: SeasonClaims, similarity: Similarity, settings: Settings) -> p
     docket = _Docket(claims.crops)
     docket.refuse(similarity.claimed < 0, reasons.NO_CROP)
     docket.refuse(dates < needed_dates, reasons.TOO_FEW_DATES, found=dates, needed=needed_dates)
+    docket.refuse(np.isnan(claims.longitude + claims.latitude), reasons.NO_POSITION)
     if docket.open.any():
         by_score = settings == PRESETS[Preset.PAPER]
         (_judge_by_score if by_score else _judge_by_probability)(
@@ -102,8 +105,14 @@ def _judge_by_probability(
         doubtful & (estimate.separability < MIN_SEPARABILITY),
         reasons.ALIKE,
         rival=rival,
-        found=(100 * np.nan_to_num(estimate.separability)).astype(int),
+        found=_whole(100 * estimate.separability),
         needed=round(100 * MIN_SEPARABILITY),
+    )
+    docket.refuse(
+        estimate.coverage < MIN_COVERAGE,
+        reasons.TOO_LITTLE_SEASON,
+        found=_whole(100 * estimate.coverage),
+        needed=round(100 * MIN_COVERAGE),
     )
     atypical = estimate.wrong_probability >= LOOSE_FIT_PROBABILITY
     docket.conclude(doubtful, atypical | _unlike_peers(similarity), rival)
@@ -112,7 +121,7 @@ def _judge_by_probability(
 def _judge_by_score(
     docket: _Docket, estimate: Estimate, similarity: Similarity, settings: Settings
 ) -> None:
-    peers = _of_claim(similarity.peer_counts, similarity)
+    peers = _whole(similarity.of_claim(similarity.peer_counts))
     docket.refuse(
         peers < settings.min_peers,
         reasons.TOO_FEW_PEERS,
@@ -121,9 +130,9 @@ def _judge_by_score(
         needed=settings.min_peers,
     )
     docket.refuse(
-        np.isnan(_of_claim(similarity.scores, similarity)),
+        np.isnan(similarity.of_claim(similarity.scores)),
         reasons.TOO_FEW_SHARED_DATES,
-        found=_of_claim(similarity.dates_used, similarity),
+        found=_whole(similarity.of_claim(similarity.dates_used)),
         needed=settings.min_dates,
     )
     _refuse_without_probability(docket, estimate)
@@ -161,26 +170,27 @@ def _refuse_without_probability(docket: _Docket, estimate: Estimate) -> None:
 def _name_peers(
     docket: _Docket, estimate: Estimate, similarity: Similarity, settings: Settings
 ) -> None:
-    scored = ~np.isnan(_of_claim(similarity.scores, similarity))
-    reach_m = np.nan_to_num(_of_claim(similarity.radius_m, similarity))
+    scored = ~np.isnan(similarity.of_claim(similarity.scores))
+    reach_m = similarity.of_claim(similarity.radius_m)
     widened = reach_m > settings.radius_m
     radius_km = settings.radius_m / 1000
-    peers = _of_claim(similarity.peer_counts, similarity)
+    peers = _whole(similarity.of_claim(similarity.peer_counts))
     docket.say(scored & ~widened, reasons.NEAR_PEERS, found=peers, radius_km=radius_km)
     docket.say(
         scored & widened,
         reasons.WIDENED,
         needed=settings.min_peers,
         radius_km=radius_km,
-        widened_km=np.ceil(reach_m / 1000).astype(int),
+        widened_km=_whole(np.ceil(reach_m / 1000)),
     )
     docket.say(~scored, reasons.WIDENED_TO_REGION, found=estimate.examples)
 
 
 def _unlike_peers(similarity: Similarity) -> NDArray[np.bool_]:
-    score = _of_claim(similarity.scores, similarity)
+    score = similarity.of_claim(similarity.scores)
     return (score > UNLIKE_SCORE) & (similarity.percentile >= UNLIKE_PERCENTILE)
 
 
-def _of_claim(matrix: np.ndarray, similarity: Similarity) -> np.ndarray:
-    return matrix[np.arange(len(matrix)), similarity.claimed]
+def _whole(figures: NDArray[np.floating]) -> NDArray[np.int64]:
+    """Rounded down for a sentence. Claims whose figure is unknown never get that sentence."""
+    return np.nan_to_num(figures).astype(np.int64)

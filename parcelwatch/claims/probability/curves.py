@@ -1,74 +1,63 @@
 """Series of any dates as the rows of one complete matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from parcelwatch.claims.series import Series
+from parcelwatch.claims.grid import resample
+from parcelwatch.claims.series import NDVI_SCALE, Series
 
 MAX_DATES = 48
 # Across a longer gap a straight line may cut off a whole growth peak.
-MAX_BRIDGED_DAYS = 20
+MAX_BRIDGED_DAYS = 35
+# A fall this deep that is gone by the next date is taken for cloud or shadow.
+CLOUD_DIP = 0.15
 # About the measurement error of a parcel's NDVI. Smaller differences are not evidence.
 NDVI_NOISE = 0.02
 
 
 @dataclass(frozen=True)
 class Curves:
-    days: NDArray[np.float64]
     ndvi: NDArray[np.float32]
-    coverage: NDArray[np.float32]  # the share of what tells parcels apart that each one shows
+    # How much of the season a parcel shows, with 1 for as much as the median parcel or more.
+    coverage: NDArray[np.float32]
 
 
 def curves_of(series: Series) -> Curves:
     """Every parcel needs at least one observation."""
-    days = _common_days(series.days)
-    ndvi, known = _resample(series.offsets, series.days, series.values, days)
-    variance = ndvi.var(axis=0) + NDVI_NOISE**2
-    coverage = known @ (variance / variance.sum())
-    if not known.all():
-        covariance = np.atleast_2d(np.cov(ndvi, rowvar=False, bias=True))
-        precision = np.linalg.inv(covariance + NDVI_NOISE**2 * np.eye(len(days)))
-        _fill_unknown(ndvi, known, ndvi.mean(axis=0), precision)
-    return Curves(days, ndvi, coverage.astype(np.float32))
+    days, rows = _common_days(series.days), np.arange(len(series))
+    as_seen = resample(series, rows, days, hold_ends=True) / NDVI_SCALE
+    series = _lift_clouds(series, np.interp(series.days, days, np.median(as_seen, axis=0)))
+    ndvi = resample(series, rows, days, hold_ends=True) / NDVI_SCALE
+    known = ~np.isnan(resample(series, rows, days, max_gap_days=MAX_BRIDGED_DAYS))
+    covariance = np.atleast_2d(np.cov(ndvi, rowvar=False, bias=True))
+    covariance += NDVI_NOISE**2 * np.eye(len(days))
+    _fill_unknown(ndvi, known, ndvi.mean(axis=0), np.linalg.inv(covariance))
+    # A date counts by how much parcels differ on it: winter tells less than summer.
+    shown = known @ covariance.diagonal() + NDVI_NOISE**2
+    return Curves(ndvi, np.minimum(shown / np.median(shown), 1).astype(np.float32))
 
 
-def _common_days(observed: NDArray[np.int32]) -> NDArray[np.float64]:
+def _common_days(observed: NDArray[np.int32]) -> NDArray[np.int32]:
     counts = np.bincount(observed - observed.min())
-    days = np.flatnonzero(counts) + float(observed.min())
-    if len(days) <= MAX_DATES:
-        return days
-    # Quantiles follow the observations, so that a few stray dates cannot stretch the grid.
-    shares = (np.arange(MAX_DATES) + 0.5) / MAX_DATES
-    return np.unique(days[np.searchsorted(np.cumsum(counts[counts > 0]), shares * len(observed))])
+    days = np.flatnonzero(counts)
+    if len(days) > MAX_DATES:
+        # Quantiles follow the observations, so that a few stray dates cannot stretch the grid.
+        ranks = (np.arange(MAX_DATES) + 0.5) / MAX_DATES * len(observed)
+        days = np.unique(np.searchsorted(np.cumsum(counts), ranks))
+    return (days + observed.min()).astype(np.int32)
 
 
-@njit(cache=True, nogil=True)
-def _resample(
-    offsets: NDArray[np.int64],
-    days: NDArray[np.int32],
-    values: NDArray[np.float32],
-    grid: NDArray[np.float64],
-) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """Straight lines between observations, level beyond them, and where that can be trusted."""
-    ndvi = np.empty((len(offsets) - 1, len(grid)), np.float32)
-    known = np.empty(ndvi.shape, np.bool_)
-    for parcel in range(len(ndvi)):
-        first, last = offsets[parcel], offsets[parcel + 1] - 1
-        after = first
-        for column in range(len(grid)):
-            day = grid[column]
-            while after < last and days[after] < day:
-                after += 1
-            before = after - 1 if after > first and days[after] > day else after
-            gap = days[after] - days[before]
-            share = (day - days[before]) / gap if gap else 0.0
-            ndvi[parcel, column] = values[before] + share * (values[after] - values[before])
-            nearest = min(abs(day - days[before]), abs(days[after] - day))
-            known[parcel, column] = 2 * nearest <= MAX_BRIDGED_DAYS
-    return ndvi, known
+def _lift_clouds(series: Series, usual: NDArray[np.float64]) -> Series:
+    """Raise each lone dip below the region's `usual` course to the lower of its neighbours."""
+    excess = series.values - usual
+    dip = np.zeros(len(excess))
+    dip[1:-1] = np.minimum(excess[:-2], excess[2:]) - excess[1:-1]
+    dip[1:-1] *= series.days[2:] - series.days[:-2] <= 2 * MAX_BRIDGED_DAYS
+    dip[series.offsets[:-1]] = dip[series.offsets[1:] - 1] = 0
+    return replace(series, values=(series.values + dip * (dip > CLOUD_DIP)).astype(np.float32))
 
 
 @njit(cache=True, nogil=True)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+FOLD_COUNT = 8
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -14,10 +16,9 @@ class Examples:
     fold: NDArray[np.intp]
     weight: NDArray[np.float64]  # how far the claim is trusted, from 0 to 1
     crop_count: int
-    fold_count: int
 
-    def totals_outside_fold(self, amount: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The sum of `amount` per crop (columns) over all folds but one (rows)."""
-        inside = np.zeros((self.fold_count, self.crop_count))
-        np.add.at(inside, (self.fold, self.crop), amount)
-        return np.maximum(inside.sum(axis=0) - inside, 0.0)
+    def sizes_outside_fold(self) -> NDArray[np.float32]:
+        """For each parcel (rows), the weight of each crop's examples in the other folds."""
+        inside = np.zeros((FOLD_COUNT, self.crop_count))
+        np.add.at(inside, (self.fold, self.crop), self.weight)
+        return (inside.sum(axis=0) - inside).astype(np.float32)[self.fold]

@@ -8,12 +8,15 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from parcelwatch.claims.probability.curves import Curves
+from parcelwatch.claims.probability.examples import FOLD_COUNT
 
 # Only centres are known here, so an overlap shows as a near centre with nearly the same curve.
 SAME_CENTRE_M, SAME_CENTRE_NDVI = 15.0, 0.08
 OVERLAP_M, OVERLAP_NDVI = 150.0, 0.03
 # A longer chain of lookalikes is a block of real fields, not one field drawn many times.
 MAX_OVERLAPPING = 6
+# About the fields of one crop in a large holding or a village.
+MAX_BLOCK_PARCELS = 30
 
 
 def duplicate_groups(curves: Curves, position_m: NDArray[np.float64]) -> NDArray[np.intp]:
@@ -28,7 +31,7 @@ def duplicate_groups(curves: Curves, position_m: NDArray[np.float64]) -> NDArray
     )
     left, rank = np.nonzero(near < count)
     right, distance_m = near[left, rank], distance_m[left, rank]
-    difference = _rms_difference(curves.ndvi, distinct[left], distinct[right])
+    difference = rms_difference(curves.ndvi, distinct[left], distinct[right])
     same_centre = (distance_m <= SAME_CENTRE_M) & (difference <= SAME_CENTRE_NDVI)
 
     group = np.arange(count)
@@ -39,17 +42,26 @@ def duplicate_groups(curves: Curves, position_m: NDArray[np.float64]) -> NDArray
     return np.unique(group, return_inverse=True)[1][copy_of]
 
 
-def deal_folds(group: NDArray[np.intp], crop: NDArray[np.intp], count: int) -> NDArray[np.intp]:
-    """Deal groups out crop by crop, so that no fold holds all examples of a rare crop."""
-    first = np.unique(group, return_index=True)[1]
-    order = np.lexsort((np.random.default_rng(0).random(len(first)), crop[first]))
+def deal_folds(
+    group: NDArray[np.intp], crop: NDArray[np.intp], *, in_blocks: bool
+) -> NDArray[np.intp]:
+    """Deal groups out crop by crop, so that no fold holds all examples of a rare crop.
+
+    Rows come in an order in which each parcel is near the one before. Dealt one by one,
+    neighbours land in different folds; dealt in blocks, they land in the same.
+    """
+    first = np.sort(np.unique(group, return_index=True)[1])
+    first = first[np.argsort(crop[first], kind="stable")]
+    crops, sizes = crop[first], np.bincount(crop[first])
+    rank = np.arange(len(first)) - (np.cumsum(sizes) - sizes)[crops]
+    block = np.clip(sizes / FOLD_COUNT, 1, MAX_BLOCK_PARCELS if in_blocks else 1)
     fold = np.empty(len(first), np.intp)
-    fold[order] = np.arange(len(first)) % count
+    fold[group[first]] = (rank // block[crops] + crops) % FOLD_COUNT
     return fold[group]
 
 
 @njit(cache=True, nogil=True)
-def _rms_difference(
+def rms_difference(
     ndvi: NDArray[np.float32], left: NDArray[np.intp], right: NDArray[np.intp]
 ) -> NDArray[np.float64]:
     result = np.empty(len(left))

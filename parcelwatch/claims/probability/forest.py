@@ -4,30 +4,27 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from parcelwatch.claims.probability.examples import Examples
+from parcelwatch.claims.probability.examples import FOLD_COUNT, Examples
 
 # A tree stops splitting here, so that one wrong claim seldom owns a leaf.
 MIN_SPLIT = 4
 # A split is chosen on at most this many of a node's examples.
-SPLIT_SAMPLE = 128
-HELD_OUT_SHARE = 0.25
+SPLIT_SAMPLE = 64
+HELD_OUT_FOLDS = 2
 
 
 def vote_shares(
-    features: NDArray[np.float32], examples: Examples, *, trees: int, sample_size: int, seed: int
+    features: NDArray[np.float32], examples: Examples, *, trees: int, sample_size: int
 ) -> NDArray[np.float32]:
     """Each crop's share of the votes. A tree learns from about `sample_size` examples."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     columns = np.ascontiguousarray(features.T)
     tries = int(np.ceil(np.sqrt(len(columns))))
-    held_count = max(1, round(HELD_OUT_SHARE * examples.fold_count))
     chance = examples.weight * _sampling_rates(examples, sample_size)[examples.crop]
     votes = np.zeros((len(features), examples.crop_count), np.float32)
     for tree in range(trees):
         # Turn by turn, so that every fold is judged by as many trees.
-        held = ((np.arange(examples.fold_count) + tree) % examples.fold_count < held_count)[
-            examples.fold
-        ]
+        held = (examples.fold + tree) % FOLD_COUNT < HELD_OUT_FOLDS
         taught = np.flatnonzero(~held & (random.random(len(held)) < chance))
         if len(taught):
             draws = random.random(4099)

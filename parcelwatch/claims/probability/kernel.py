@@ -6,16 +6,17 @@ from numpy.typing import NDArray
 from parcelwatch.claims.probability.examples import Examples
 
 RIDGE = 0.1
-WIDTH = 1.0
+LANDMARKS = 192
 
 
-def kernel_basis(features: NDArray[np.float32], landmarks: int) -> NDArray[np.float32]:
-    """Nyström features of an exponential kernel. No claim is involved."""
+def kernel_basis(features: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Nyström features of an exponential kernel, as wide as two parcels usually differ."""
     centred = features - features.mean(axis=0)
-    chosen = np.random.default_rng(0).permutation(len(features))[:landmarks]
+    chosen = np.random.default_rng(0).permutation(len(features))[:LANDMARKS]
     norms = np.einsum("pd,pd->p", centred, centred)
     squared = np.maximum(norms[:, None] + norms[chosen] - 2 * centred @ centred[chosen].T, 0)
-    kernel = np.exp(-np.sqrt(squared / np.float32(WIDTH * 2 * norms.mean() + 1e-6)))
+    kernel = np.exp(-np.sqrt(squared / np.float32(2 * norms.mean() + 1e-6)))
+    # The added diagonal keeps equal landmarks, and float32 rounding, from making it singular.
     among_landmarks = kernel[chosen].astype(np.float64) + 0.05 * np.eye(len(chosen))
     return kernel @ np.linalg.inv(np.linalg.cholesky(among_landmarks)).T.astype(np.float32)
 

@@ -1,60 +1,111 @@
-"""From the curves and claims of one region to the probabilities of its true crops."""
+"""From the curves and claims of one region to the probability that each claim is wrong."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parcelwatch.claims.probability.curves import Curves, curves_of
-from parcelwatch.claims.probability.examples import Examples
+from parcelwatch.claims.probability.examples import FOLD_COUNT, Examples
 from parcelwatch.claims.probability.folds import deal_folds, duplicate_groups
 from parcelwatch.claims.probability.forest import vote_shares
 from parcelwatch.claims.probability.gaussian import log_likelihoods
 from parcelwatch.claims.probability.kernel import kernel_basis, ridge_shares
-from parcelwatch.claims.probability.misdeclaration import fit_misdeclaration
+from parcelwatch.claims.probability.misdeclaration import Belief, weigh_claims
+from parcelwatch.claims.probability.nearby import Nearby
 from parcelwatch.claims.probability.separability import separability_from_rivals
 from parcelwatch.claims.series import Series
 
-
-@dataclass(frozen=True)
-class RegionBelief:
-    wrong_probability: NDArray[np.float32]
-    rival: NDArray[np.intp]
-    examples: NDArray[np.intp]
-    separability: NDArray[np.float64]
+# Large regions get fewer trees, which bounds the time per parcel. Small ones need more.
+MIN_TREES, MAX_TREES, TREE_PARCELS = 96, 384, 800_000
+TREE_SAMPLE = 3_000
 
 
-def weigh_region(
-    series: Series, position_m: NDArray[np.float64], crop: NDArray[np.intp]
-) -> RegionBelief:
+class Estimate(NamedTuple):
+    """One value per claim."""
+
+    wrong_probability: NDArray[np.float64]
+    rival: NDArray[np.intp]  # the likeliest other crop; -1 where there is none
+    examples: NDArray[np.intp]  # other parcels of the claimed crop, duplicates left out
+    separability: NDArray[np.float64]  # ROC AUC against the rival, for claims likelier wrong
+    coverage: NDArray[np.float64]  # see `Curves`
+
+    @classmethod
+    def unknown(cls, count: int) -> Self:
+        probability, separability, coverage = np.full((3, count), np.nan)
+        return cls(probability, np.full(count, -1), np.zeros(count, int), separability, coverage)
+
+
+def estimate_region(
+    series: Series, position_m: NDArray[np.float64], claimed: NDArray[np.intp]
+) -> Estimate:
+    """Rows come in an order in which each parcel is near the one before."""
+    crops, crop = np.unique(claimed, return_inverse=True)
+    if len(crops) < 2:
+        return Estimate.unknown(len(crop))
     curves = curves_of(series)
     group = duplicate_groups(curves, position_m)
-    once = 1 / np.bincount(group)[group]
-    examples = Examples(crop, deal_folds(group, crop, 8), once, int(crop.max()) + 1, 8)
-    features = _features(curves)
-    basis = kernel_basis(features, 256)
-    for _ in range(2):
-        sizes = examples.totals_outside_fold(examples.weight)[examples.fold]
-        votes = vote_shares(features, examples, trees=160, sample_size=3000, seed=0)
-        evidence = np.array(
-            [
-                np.log(sizes + 0.5),
-                log_likelihoods(curves.ndvi, examples) / np.sqrt(len(curves.days)),
-                np.log(votes + 0.01),
-                4 * ridge_shares(basis, examples),
-            ],
-            dtype=np.float32,
-        )
-        model = fit_misdeclaration(evidence, crop, np.array([0.2, 0.5, 0.7, 0.7]))
-        probabilities = model.crop_probabilities(evidence)
-        true_crop = model.given_claims(probabilities, crop)
-        examples = replace(examples, weight=once * true_crop[np.arange(len(crop)), crop])
-    true_crop[np.arange(len(crop)), crop] = 0
-    wrong, rival = np.minimum(true_crop.sum(axis=1), 1), true_crop.argmax(axis=1)
-    separability = separability_from_rivals(probabilities, crop, rival, wrong >= 0.5)
-    distinct = np.unique(np.column_stack([crop, group]), axis=0)[:, 0]
-    return RegionBelief(wrong, rival, np.bincount(distinct)[crop] - 1, separability)
+    belief = _believe(curves, position_m, group, crop)
+    others = belief.after_claim.astype(np.float64)
+    others[np.arange(len(crop)), crop] = 0
+    wrong, rival = np.minimum(others.sum(axis=1), 1), others.argmax(axis=1)
+    distinct = np.bincount(np.unique(group * len(crops) + crop) % len(crops))
+    return Estimate(
+        wrong_probability=wrong,
+        rival=crops[rival],
+        examples=distinct[crop] - 1,
+        separability=separability_from_rivals(belief.before_claim, crop, rival, wrong >= 0.5),
+        coverage=curves.coverage.astype(np.float64),
+    )
 
 
-def _features(curves: Curves) -> NDArray[np.float32]:
-    return np.hstack([curves.ndvi, np.diff(curves.ndvi, axis=1)])
+def _believe(
+    curves: Curves, position_m: NDArray[np.float64], group: NDArray[np.intp], crop: NDArray[np.intp]
+) -> Belief:
+    """Two rounds: the first finds the suspect claims, and the second learns without them."""
+    ndvi, crop_count = curves.ndvi, int(crop.max()) + 1
+    shape = np.hstack([ndvi, np.diff(ndvi)])
+    basis, traits = kernel_basis(shape), np.hstack([shape, _broad_traits(ndvi)])
+    trees = int(np.clip(TREE_PARCELS // len(crop), MIN_TREES, MAX_TREES))
+    weight = curves.coverage / np.bincount(group)[group]
+
+    def weigh(examples: Examples, trees: int, believed: NDArray[np.float32] | None) -> Belief:
+        sizes = examples.sizes_outside_fold() + 0.5
+        whole_turns = trees // FOLD_COUNT * FOLD_COUNT
+        votes = vote_shares(traits, examples, trees=whole_turns, sample_size=TREE_SAMPLE)
+        # Each kind of evidence, with the weight it has until the region's claims say otherwise.
+        kinds = [
+            (np.log(sizes), 0.1),
+            (log_likelihoods(ndvi, examples) / ndvi.shape[1] ** 0.5, 0.7),
+            (np.log(votes + 0.01), 0.9),
+            (4 * ridge_shares(basis, examples), 0.35),
+        ]
+        if believed is not None:
+            nearby = Nearby.of(position_m, ndvi, group)
+            kinds += [
+                (nearby.log_excess(believed, sizes), 0.3),
+                (nearby.log_lookalikes(believed), 0.2),
+            ]
+        # The less of the season a parcel shows, the more it rests on how common each crop is.
+        seen = curves.coverage[:, None]
+        kinds = [(seen * values, usual) for values, usual in kinds]
+        kinds.append(((1 - seen) * np.log(sizes), 1.0))
+        evidence, usual = zip(*kinds, strict=True)
+        return weigh_claims(np.array(evidence, np.float32), crop, np.array(usual))
+
+    # Neighbours are held out together, so that those who misdeclare alike cannot back each other.
+    blocks = deal_folds(group, crop, in_blocks=True)
+    believed = weigh(Examples(crop, blocks, weight, crop_count), trees // 3, None).after_claim
+    trust = believed[np.arange(len(crop)), crop] ** 2
+    folds = deal_folds(group, crop, in_blocks=False)
+    return weigh(Examples(crop, folds, weight * trust, crop_count), trees, believed)
+
+
+def _broad_traits(ndvi: NDArray[np.float32]) -> NDArray[np.float32]:
+    """What a tree, which sees one column at a time, cannot work out from single dates."""
+    padded = np.pad(ndvi, [(0, 0), (1, 1)], mode="edge")
+    smooth = (padded[:, :-2] + ndvi + padded[:, 2:]) / 3
+    quantiles = np.sort(ndvi)[:, np.linspace(0, ndvi.shape[1] - 1, 5).astype(int)]
+    roughness = np.abs(np.diff(padded)).mean(axis=1)
+    slopes = smooth[:, 2:] - smooth[:, :-2]
+    return np.column_stack([smooth, slopes, quantiles, roughness, ndvi.mean(1), ndvi.std(1)])
