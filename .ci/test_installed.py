@@ -32,7 +32,8 @@ def installed(request, tmp_path_factory):
     uv("pip", "install", "--python", venv, "--constraint", CHECKOUT / "requirements.lock", source)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        patch.delenv("PYTHONPATH", raising=False)
+        for variable in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
+            patch.delenv(variable, raising=False)
         yield Installation(folder / "home", command=(venv / "bin" / "parcelwatch",))
 
 
