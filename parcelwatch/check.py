@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import geopandas as gpd
 import numpy as np
@@ -20,7 +21,7 @@ from parcelwatch.readers.report import Report
 from parcelwatch.readers.signals import SignalTable, read_signals
 from parcelwatch.seasons import LONGEST_SEASON, Window, infer_windows
 
-Source = str | PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 def check(

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from parcelwatch.readers.report import Mask, Report, Rows, quoted
 
 MAX_LABEL_CHARACTERS = 200
-NO_VALUE = pa.array(
-    ["", "-", "--", "\u2013", "\u2014", ".", "?", "\\n", "na", "n/a", "n.a.", "#n/a", "#na", "<na>"]
-    + ["nan", "-nan", "nat", "null", "none", "nodata", "no data", "missing", "#div/0!"]
-)  # fmt: skip
+NO_VALUE = (
+    r"(?i)^(|-+|[\x{2013}\x{2014}.?]|\\N|#?n/?a|n\.a\.|<na>|-?nan|nat|null|none"
+    r"|no ?data|missing|#div/0!)$"
+)
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 THOUSANDS_OR_DECIMALS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
 # Distinct values of recent batches wait until there are this many, so merging stays linear.
@@ -27,16 +27,26 @@ def from_pandas(values: pd.Series | np.ndarray) -> pa.Array:
     if series.dtype == object:
         series = series.map(_without_zero_fraction, na_action="ignore").astype("string")
     cells = pa.array(series, from_pandas=True)
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    return stored_cells(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells)
 
 
-def decoded(cells: pa.Array) -> pa.Array:
-    return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+def stored_cells(cells: pa.Array) -> pa.Array:
+    """Cells in a plain type. Raises `ArrowException` for what is neither text, number nor time."""
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    if pa.types.is_timestamp(cells.type):
+        return pc.local_timestamp(cells)  # the time on the clock in its own zone
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        return cells
+    if pa.types.is_decimal(cells.type) or pa.types.is_date(cells.type):
+        return cells
+    text = cells.cast(pa.string())
+    text.validate(full=True)
+    return text
 
 
 def texts(cells: pa.Array) -> pa.Array:
     """Trimmed text in one Unicode form, empty for null. A code stored as 12.0 gives '12'."""
-    cells = decoded(cells)
     if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
         return texts(from_pandas(cells.to_numpy(zero_copy_only=False).astype(object)))
     text = pc.utf8_trim_whitespace(cells.cast(pa.string()).fill_null(""))
@@ -59,7 +69,7 @@ def matches(text: pa.Array, pattern: str) -> Mask:
 
 
 def is_no_value(text: pa.Array) -> Mask:
-    return pc.is_in(pc.utf8_lower(text), NO_VALUE).to_numpy(zero_copy_only=False)
+    return matches(text, NO_VALUE)
 
 
 def label_faults(text: pa.Array, what: str) -> list[tuple[Mask, str]]:
@@ -90,11 +100,10 @@ def numbers(
     advice: str = "",
 ) -> NDArray[np.float64]:
     """Numbers with a point or a decimal comma. NaN stands for no value, or a reported one."""
-    cells = decoded(cells)
     low, high = within
     try:
         values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowException:
         values = _spelled_numbers(cells, rows, report, what, may_have_thousands=high >= 1_000)
     outside = (values < low) | (values > high)
     report.errors(
@@ -150,7 +159,7 @@ class Distinct:
         self._codes = array("i")
 
     def add(self, cells: pa.Array) -> None:
-        encoded = pc.dictionary_encode(decoded(cells), null_encoding="encode")
+        encoded = pc.dictionary_encode(cells, null_encoding="encode")
         self._waiting.append(encoded.indices.to_numpy() + np.int32(self._count))
         self._values.append(encoded.dictionary)
         self._count += len(encoded.dictionary)

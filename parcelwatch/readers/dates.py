@@ -17,8 +17,9 @@ NO_DAY = -1
 EPOCH = date(1970, 1, 1)
 ORDERS = ("dmy", "mdy", "ymd")
 MONTHS = (
-    "january february march april may june july august september october november december"
-).split()  # fmt: skip
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
 TIME_OF_DAY = (
     r"(?i)(T|,?\s+)(\d{1,2}:\d\d(:\d\d([.,]\d+)?)?|\d{6})"
     r"\s*([ap]\.?m\.?)?\s*(Z|UTC|GMT)?\s*([+-]\d\d(:?\d\d)?)?$"
@@ -38,7 +39,7 @@ def days_since_1970(
     A timestamp counts for the date it shows, in its own time zone.
     """
     if pa.types.is_timestamp(distinct.type):
-        distinct = pc.local_timestamp(distinct).cast(pa.date32())
+        distinct = distinct.cast(pa.date32())
     encoded = pc.dictionary_encode(pc.replace_substring_regex(texts(distinct), TIME_OF_DAY, ""))
     spellings, spelling_of = encoded.dictionary, encoded.indices.to_numpy()
     require_count(len(spellings), MAX_DISTINCT_DATES, "different dates", report)

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 import shapely
 from numpy.typing import NDArray
+from shapely.errors import ShapelyError
 from shapely.geometry import shape
 
+from parcelwatch.readers.delimited import MAX_COLUMNS
 from parcelwatch.readers.report import Report, require_count, require_size
-from parcelwatch.readers.tables import MAX_COLUMNS
 
 MAX_GEOJSON_BYTES = 1_000_000_000
+MALFORMED = (ShapelyError, ValueError, TypeError, LookupError, AttributeError, OverflowError)
 BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe\x00"
 
 
@@ -63,7 +65,7 @@ def _with_geometry(member: dict[str, Any]) -> object:
             return shapely.GeometryCollection(member["geometries"])
         with np.errstate(invalid="ignore"):
             return shape(member)
-    except (shapely.errors.ShapelyError, ValueError, TypeError, LookupError, AttributeError):
+    except MALFORMED:
         return member
 
 

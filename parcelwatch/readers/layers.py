@@ -1,6 +1,7 @@
 """Opens a file of features. The content decides the format, and no other file is ever read."""
 
 import json
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -23,10 +24,18 @@ import shapely
 from numpy.typing import NDArray
 from pyogrio.errors import DataLayerError, DataSourceError
 
-from parcelwatch.readers.cells import from_pandas
+from parcelwatch.errors import InputError
+from parcelwatch.readers.cells import from_pandas, stored_cells
 from parcelwatch.readers.columns import Column, locate
 from parcelwatch.readers.geojson import looks_like_json, read_geojson
-from parcelwatch.readers.report import Report, first_bytes, quoted, require_count, require_size
+from parcelwatch.readers.report import (
+    Report,
+    first_bytes,
+    library_words,
+    quoted,
+    require_count,
+    require_size,
+)
 from parcelwatch.readers.tables import PARQUET_MAGIC, frame_cells, parquet_columns
 
 MAX_LAYER_BYTES = 4_000_000_000
@@ -39,9 +48,10 @@ SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 ZIPPED_SUFFIXES = (".shp", ".gpkg", ".geojson", ".parquet")
 DAMAGE = (
     DataLayerError,
+    ValueError,
+    UnboundLocalError,  # pyogrio's answer to a .prj file that is not UTF-8
     DataSourceError,
     OSError,
-    UnicodeError,
     pa.ArrowException,
     sqlite3.Error,
     zipfile.BadZipFile,
@@ -74,8 +84,10 @@ def read_layer(
     with tempfile.TemporaryDirectory(prefix="parcelwatch-") as scratch:
         try:
             return _open(source, _Request(wanted, layer, report, Path(scratch)))
+        except InputError:
+            raise
         except DAMAGE as error:
-            detail = str(error).replace(f"{scratch}/", "")
+            detail = library_words(error).replace(f"{scratch}/", "")
             raise report.refuse(f"the file is damaged: {detail}") from None
 
 
@@ -125,49 +137,44 @@ def _geoparquet(path: Path, request: _Request) -> Layer:
         geometry = _from_wkb(table[primary].cast(pa.large_binary()).to_numpy())
     else:
         geometry = gpd.read_parquet(path, columns=[primary]).geometry.to_numpy()
-    cells = {key: table[name].combine_chunks() for key, name in names.items()}
+    cells = {key: stored_cells(table[name].combine_chunks()) for key, name in names.items()}
     # GeoParquet: no `crs` key means longitude and latitude, and a null one means unknown.
     return Layer(cells, geometry, geo["columns"][primary].get("crs", "OGC:CRS84"))
 
 
 def _geopackage(path: Path, request: _Request) -> Layer:
-    # Views and virtual tables are code, and can name other files. Only stored rows are read.
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as database:
         database.execute("PRAGMA trusted_schema = OFF")
-        stored = {
-            name.lower()
-            for (name,) in database.execute(
-                "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
-                " AND sql LIKE 'CREATE TABLE%'"
-            )
-        }
-        computed = [
-            name
-            for name, sql in database.execute(
-                "SELECT name, sql FROM sqlite_master WHERE type IN ('table', 'view')"
-            )
-            if name.lower() not in stored and not _is_spatial_index(name, sql)
-        ]
-        if computed:
-            raise request.report.refuse(
-                f"{quoted(computed[0])} is a view or a virtual table, which is not read; "
-                "export the parcels to a GeoPackage of their own"
-            )
-        if "gpkg_geometry_columns" not in stored:
+        query = "SELECT name, ifnull(sql, '') FROM sqlite_master WHERE type IN ('table', 'view')"
+        tables = {str(name).lower(): str(sql) for name, sql in database.execute(query)}
+        for name in tables:
+            if name.startswith(("gpkg", "rtree")):
+                _require_stored(name, tables[name], request.report)
+        if "gpkg_geometry_columns" not in tables:
             raise request.report.refuse("this database is not a GeoPackage with a feature layer")
-        layers = [
-            str(n) for (n,) in database.execute("SELECT table_name FROM gpkg_geometry_columns")
-        ]
+        query = "SELECT table_name FROM gpkg_geometry_columns"
+        layer = _choose([str(name) for (name,) in database.execute(query)], request)
+    _require_stored(layer, tables.get(layer.lower(), ""), request.report)
     link = request.scratch / "layer.gpkg"
     link.symlink_to(path.resolve())
-    return _through_gdal(link, _choose(layers, request), request)
+    return _through_gdal(link, request, layer=layer, LIST_ALL_TABLES="NO")
+
+
+def _require_stored(name: str, sql: str, report: Report) -> None:
+    """Views and virtual tables are code, and can name other files."""
+    if not sql.upper().startswith("CREATE TABLE") and not _is_spatial_index(name, sql):
+        raise report.refuse(
+            f"{quoted(name)} is a view or a virtual table, which is not read; "
+            "export the parcels to a GeoPackage of their own"
+        )
 
 
 def _is_spatial_index(name: str, sql: str) -> bool:
-    plain = "".join(sql.lower().replace('"', "").replace("'", "").split())
-    return plain == "".join(f"createvirtualtable{name.lower()}".split()) + (
-        "usingrtree(id,minx,maxx,miny,maxy)"
-    )
+    def plain(text: str) -> str:
+        return re.sub(r"""[\s"'`\[\]]""", "", text.lower())
+
+    index = f"CREATE VIRTUAL TABLE {name} USING rtree(id, minx, maxx, miny, maxy)"
+    return name.startswith("rtree") and plain(sql) == plain(index)
 
 
 def _shapefile(path: Path, request: _Request) -> Layer:
@@ -186,7 +193,7 @@ def _shapefile(path: Path, request: _Request) -> Layer:
             raise request.report.refuse("the .shp file is not part of a Shapefile")
     for suffix, part in parts.items():
         (request.scratch / f"layer{suffix}").symlink_to(part.resolve())
-    return _through_gdal(request.scratch / "layer.shp", None, request)
+    return _through_gdal(request.scratch / "layer.shp", request)
 
 
 def _zipped(path: Path, request: _Request) -> Layer:
@@ -206,12 +213,11 @@ def _zipped(path: Path, request: _Request) -> Layer:
             by_name = {str(name.with_suffix("")): name for name in data}
             main = by_name[_choose(list(by_name), request)]
             request = _Request(request.wanted, None, report, request.scratch)
+        suffixes = SHAPEFILE_PARTS if main.suffix.lower() == ".shp" else [main.suffix.lower()]
         parts = {
             name.suffix.lower(): member
             for name, member in members.items()
-            if name == main
-            or (name.name and name.with_suffix("") == main.with_suffix(""))
-            and name.suffix.lower() in SHAPEFILE_PARTS
+            if name.suffix.lower() in suffixes and name.with_suffix("") == main.with_suffix("")
         }
         # zipfile stops at a member's declared size, so the declared sizes can be trusted.
         unzipped = sum(member.file_size for member in parts.values())
@@ -241,16 +247,16 @@ def _choose(layers: list[str], request: _Request) -> str:
     )
 
 
-def _through_gdal(path: Path, layer: str | None, request: _Request) -> Layer:
+def _through_gdal(path: Path, request: _Request, **options: str) -> Layer:
     """Read a file whose first bytes and extension leave GDAL no choice of driver."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # what matters in them is reported by row later
-        info = pyogrio.read_info(path, layer=layer)
+        info = pyogrio.read_info(path, **options)
         require_count(info["features"], MAX_FEATURES, "features", request.report)
         header = [*info["fields"], *filter(None, [info["fid_column"]])]
         names = {k: header[at] for k, at in locate(request.wanted, header, request.report).items()}
         meta, fids, wkb, fields = pyogrio.raw.read(
-            path, layer=layer, columns=list(names.values()), return_fids=True
+            path, columns=list(names.values()), return_fids=True, **options
         )
     if wkb is None:
         raise request.report.refuse("the layer has no geometry")

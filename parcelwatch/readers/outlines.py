@@ -47,7 +47,7 @@ def clean_outlines(geometry: Geometries, crs: CRS, rows: Rows, report: Report) -
     report.errors(rows, missing, "the geometry is missing or broken")
     report.errors(rows, ~missing & (vertices == 0), "the geometry is empty")
     report.errors(rows, too_fine, f"the outline has more than {MAX_VERTICES_PER_PARCEL:,} vertices")
-    geometry = np.where(too_fine | (vertices == 0), None, geometry)
+    geometry = _only(geometry, ~too_fine & (vertices > 0))
     if with_height := int(shapely.has_z(geometry).sum()):
         report.warn(f"the Z values of the geometries are left out ({with_height:,} in all)")
     geometry = _to_degrees(geometry, crs, rows, report)
@@ -63,7 +63,7 @@ def clean_outlines(geometry: Geometries, crs: CRS, rows: Rows, report: Report) -
     )
     area = dimensions == 2
     geometry[area] = _valid_multipolygons(geometry[area], rows[area], report)
-    return np.where(area | point, geometry, None)
+    return _only(geometry, area | point)
 
 
 def _usable_crs(definition: Any) -> CRS | None:
@@ -109,7 +109,7 @@ def _to_degrees(geometry: Geometries, crs: CRS, rows: Rows, report: Report) -> G
         f"the outline spans more than {MAX_PARCEL_SPAN_DEGREES} degrees; "
         "look for a stray vertex or a wrong CRS",
     )
-    return np.where(possible & ~vast, moved, None)
+    return _only(moved, possible & ~vast)
 
 
 def _near_area_of_use(
@@ -144,6 +144,10 @@ def _valid_multipolygons(areas: Geometries, rows: Rows, report: Report) -> Geome
     if single.any():
         repaired[single] = shapely.multipolygons(repaired[single][:, np.newaxis])
     return repaired
+
+
+def _only(geometry: Geometries, keep: Mask) -> Geometries:
+    return np.where(keep, geometry, np.array(None))
 
 
 def _is(geometry: Geometries, kind: GeometryType) -> Mask:

@@ -10,6 +10,7 @@ from parcelwatch.errors import InputError, Problem
 
 MAX_LISTED_PROBLEMS = 1_000
 QUOTED_CHARACTERS = 60
+LIBRARY_CHARACTERS = 200
 
 Rows = NDArray[np.integer]
 Mask = NDArray[np.bool_]
@@ -67,6 +68,11 @@ def quoted(value: object) -> str:
     """A user's value for a message: short, and with control characters spelled out."""
     text = str(value)
     return repr(text if len(text) <= QUOTED_CHARACTERS else text[:QUOTED_CHARACTERS] + "...")
+
+
+def library_words(error: Exception) -> str:
+    """A library's complaint as one short line; it may quote the file's raw bytes."""
+    return "".join(filter(str.isprintable, str(error).partition("\n")[0][:LIBRARY_CHARACTERS]))
 
 
 def first_bytes(path: Path, report: Report, *, count: int, max_bytes: int) -> bytes:

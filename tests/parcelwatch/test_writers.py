@@ -1,5 +1,3 @@
-import io
-
 import geopandas as gpd
 import numpy as np
 import pandas as pd
@@ -37,15 +35,12 @@ def test_typed_formats_keep_text_as_it_is(tmp_path, result, suffix):
     path.parent.mkdir()
     write_table(result, path)
     write_table(result, path)
-    back = (
-        pd.read_parquet(path)
-        if suffix == ".parquet"
-        else gpd.read_file(io.BytesIO(path.read_bytes()))
-    )
+    assert list(path.parent.iterdir()) == [path]
+    path = path.rename(tmp_path / path.name)
+    back = pd.read_parquet(path) if suffix == ".parquet" else gpd.read_file(path)
     assert list(back["parcel_id"]) == ["007", "=1+1"]
     np.testing.assert_array_equal(back["score"], [-0.123457, np.nan])
     assert suffix == ".parquet" or back.geom_equals(result).all()
-    assert list(path.parent.iterdir()) == [path]
 
 
 @pytest.mark.parametrize(

@@ -218,6 +218,9 @@ def test_a_geopackage_view_is_not_run(tmp_path):
     path = save(register(), tmp_path / "p.gpkg")
     with closing(sqlite3.connect(path)) as database:
         database.execute("CREATE VIEW recent AS SELECT * FROM p")
+    assert len(read_parcels(path).frame) == 2
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE gpkg_geometry_columns SET table_name = 'recent'")
     assert "'recent' is a view" in problems(path)[0][1]
 
 

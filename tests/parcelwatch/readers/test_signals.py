@@ -3,12 +3,14 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from parcelwatch.errors import InputError
-from parcelwatch.readers import cells, tables
+from parcelwatch.readers import cells, delimited, tables
 from parcelwatch.readers.signals import read_signals
 
 HEADER = "parcel_id,date,ndvi\n"
@@ -81,6 +83,7 @@ def test_valid_utf8_is_never_taken_for_another_encoding(read, name):
 def test_accents_survive_beyond_the_sample_and_across_its_end(read, monkeypatch):
     for sample_bytes in range(60, 90, 2):
         monkeypatch.setattr(tables, "SAMPLE_BYTES", sample_bytes)
+        monkeypatch.setattr(delimited, "SAMPLE_BYTES", sample_bytes)
         assert observations(read(CLEAN)) == OBSERVATIONS
 
 
@@ -180,11 +183,26 @@ def test_rows_keep_their_lines_and_values_across_batches(tmp_path_factory, kinds
     path = tmp_path_factory.mktemp("batches") / "ndvi.csv"
     path.write_text(HEADER + "\n".join(lines.values()) + "\n")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tables, "BLOCK_BYTES", 64)
+        patch.setattr(delimited, "BLOCK_BYTES", 64)
         patch.setattr(cells, "MERGE_AFTER_VALUES", 3)
         frame = read_signals(path).frame
     read_back = {r.row: f"{r.parcel_id},{r.date:%Y-%m-%d},{r.ndvi}" for r in frame.itertuples()}
     assert read_back == {line: text for line, text in lines.items() if text.startswith("p")}
+
+
+def test_a_stray_quote_cannot_hide_rows(read):
+    noted = "parcel_id,date,ndvi,note\na,2018-02-15,0.5,{}\na,2018-02-16,0.5,clear\n"
+    assert len(read(noted.format('"haze,\nthen rain"')).frame) == 2
+    assert problems(read, noted.format('"haze')) == [
+        (2, "a quote opens here and takes in the rows below it")
+    ]
+
+
+@pytest.mark.parametrize("kind", [pa.string_view(), pa.large_string(), pa.binary()])
+def test_parquet_text_of_any_type(tmp_path, kind):
+    columns = {"parcel_id": pa.array(["007"], kind), "date": ["2018-02-15"], "ndvi": [0.25]}
+    pq.write_table(pa.table(columns), tmp_path / "ndvi.parquet")
+    assert observations(read_signals(tmp_path / "ndvi.parquet")) == OBSERVATIONS[:1]
 
 
 def test_a_repeated_row_counts_once(read):
