@@ -1,0 +1,28 @@
+"""Compares the REST API's claims with the table that `check` gives."""
+
+import pandas as pd
+
+TEXTS = ["crop", "verdict", "reason", "suggested_crop", "best_hypothesis", "nearest_peers"]
+NUMBERS = [
+    "wrong_probability",
+    "similarity",
+    "similarity_percentile",
+    "intra_class_rank",
+    "peer_count",
+]
+
+
+def assert_same_results(served, checked, tolerance=0.0):
+    served = pd.DataFrame(served).set_index("parcel_id").sort_index()
+    served["nearest_peers"] = served["nearest_peers"].map(";".join)
+    checked = checked.set_index("parcel_id").sort_index()
+    assert list(served.index) == list(checked.index)
+    for column in TEXTS:
+        assert list(served[column].fillna("")) == list(checked[column].fillna("")), column
+    pd.testing.assert_frame_equal(
+        served[NUMBERS].astype(float),
+        checked[NUMBERS].astype(float),
+        check_index_type=False,
+        rtol=0,
+        atol=tolerance,
+    )

@@ -1,0 +1,51 @@
+import pandas as pd
+import pytest
+
+from parcels import scoring
+from parcels.models import Assessment, Review, Run
+from parcelwatch.check import check
+from tests.harness.comparison import assert_same_results
+from tests.harness.farmland import DATES, PARCELS, UNSEEN, WRONG, register, rows, signals
+
+
+def run_again(agency, **options):
+    queued = agency.client().post("/api/v1/runs/", options, format="json")
+    assert queued.status_code == 202, queued.content
+    agency.work()
+    return agency.client().get(queued["Location"]).json()
+
+
+@pytest.mark.parametrize("options", [{}, {"preset": "paper"}, {"until": str(DATES[8])}])
+def test_the_service_agrees_with_the_library(agency, options):
+    run = run_again(agency, **options)
+    assert (run["state"], run["is_current"], run["inputs"]["claims"]) == ("done", True, PARCELS)
+    served = rows(agency.client(), "/api/v1/claims/")
+    assert_same_results(served, pd.DataFrame(check(register(), signals(), **options)))
+
+
+def test_an_unseen_parcel_is_unknown_and_not_green(agency):
+    claim = agency.claim(UNSEEN)
+    assert claim["status"] == "not_assessable"
+    assert (claim["wrong_probability"], claim["similarity"]) == (None, None)
+
+
+def test_a_run_that_fails_while_publishing_shows_nothing(agency, monkeypatch):
+    before = rows(agency.client(), "/api/v1/claims/")
+    monkeypatch.setattr(scoring, "_prune", lambda season: 1 / 0)
+    assert run_again(agency, preset="paper")["state"] == "failed"
+    assert rows(agency.client(), "/api/v1/claims/") == before
+    assert Assessment.objects.count() == PARCELS
+    summary = agency.client().get("/api/v1/seasons/2024/summary/").json()
+    assert (summary["work"]["type"], summary["work"]["state"]) == ("run", "failed")
+
+
+def test_later_runs_keep_a_decision_and_its_evidence_and_prune_the_rest(agency):
+    decision = {"claim": agency.claim(WRONG)["id"], "decision": "confirmed"}
+    agency.client().post("/api/v1/reviews/", decision)
+    first = Run.objects.get()
+    for _ in range(3):
+        run_again(agency)
+    claim = agency.claim(WRONG)
+    assert (claim["status"], claim["verdict"]) == ("confirmed", "doubtful")
+    assert list(first.assessments.all()) == [Review.objects.get().assessment]
+    assert Assessment.objects.count() == 2 * PARCELS + 1
