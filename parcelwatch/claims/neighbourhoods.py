@@ -10,11 +10,13 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from parcelwatch.claims.places import Places
+from parcelwatch.claims.box_tree import BoxTree, search
+from parcelwatch.claims.places import STOREY_M, Places
 from parcelwatch.claims.settings import Settings
 
-LEAF_SIZE = 16
-SEARCH_MARGIN = 1.25  # how much farther than needed the tree is searched, to serve later parcels
+# How much farther than needed the tree is searched, to serve the parcels that follow.
+MARGIN_SHARE = 0.25
+MAX_MARGIN_M = 2_500.0
 FIRST_SEARCH_M = 100.0
 SLACK_M = 1.0  # far above any rounding error
 INTERPOLATED_GUESSES = 8
@@ -36,15 +38,14 @@ class Neighbourhoods:
 
 
 class PeerIndex:
-    """A tree of bounding boxes over the parcels that may be peers."""
+    """The parcels that may be peers."""
 
     def __init__(self, places: Places, rows: NDArray[np.int64], settings: Settings) -> None:
         """`rows` must be in the order of the route."""
         self._places = places
         self._settings = settings
         self.rows = rows[_earlier_twins(places.points[rows]) <= settings.max_peers]
-        self._points = places.points[self.rows]
-        self._low, self._high = _bounding_boxes(self._points[:, :3])
+        self._tree = BoxTree.over(places.points[self.rows])
 
     def neighbourhoods(self, targets: NDArray[np.int64]) -> Neighbourhoods:
         """Any order of `targets` is right; that of the route is fast."""
@@ -57,7 +58,8 @@ class PeerIndex:
             radius_m=np.empty(len(targets)),
         )
         _walk(
-            (self._low, self._high, self._points, self.rows),
+            self._tree,
+            self.rows,
             targets,
             self._places.points.take(targets, axis=0),
             (float(settings.radius_m), float(max(settings.radius_m, settings.max_radius_m))),
@@ -80,26 +82,10 @@ def _earlier_twins(points: NDArray[np.float64]) -> NDArray[np.int64]:
     return position - np.maximum.accumulate(position * moved)
 
 
-def _bounding_boxes(points: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
-    """Lowest and highest corners. Node 1 is the root, and node n has children 2n and 2n + 1."""
-    starts = np.arange(0, len(points), LEAF_SIZE)
-    leaves = 1 << max(len(starts) - 1, 0).bit_length()
-    corners = []
-    for extreme, empty in ((np.minimum, np.inf), (np.maximum, -np.inf)):
-        corner = np.full((2 * leaves, 3), empty)
-        corner[leaves : leaves + len(starts)] = extreme.reduceat(points, starts)
-        level = leaves
-        while level > 1:
-            children = corner[level : 2 * level]
-            corner[level // 2 : level] = extreme(children[::2], children[1::2])
-            level //= 2
-        corners.append(corner)
-    return tuple(corners)
-
-
 @njit(cache=True, nogil=True, error_model="numpy")
 def _walk(
-    tree: tuple[NDArray, NDArray, NDArray, NDArray],
+    tree: BoxTree,
+    tree_rows: NDArray[np.int64],
     targets: NDArray[np.int64],
     target_points: NDArray[np.float64],
     radii_m: tuple[float, float],
@@ -108,8 +94,8 @@ def _walk(
     out: tuple[NDArray, NDArray, NDArray, NDArray],
 ) -> None:
     offsets, changes, counts, radius_m = out
-    size = len(tree[3]) + 8  # flags are scanned eight at a time
-    # The candidates: every parcel within `searched_m` of the target `anchor`.
+    size = len(tree_rows) + 8  # flags are scanned eight at a time
+    # The candidates: all within `searched_m` of the target `anchor`, at altitudes fit for its storey.
     slots, rows = np.empty(size, np.int64), np.empty(size, np.int64)
     points, squares = np.empty((4, size), np.float64), np.empty(size, np.float64)
     is_peer, flipped = np.empty(size, np.uint8), np.empty(size, np.uint8)
@@ -118,6 +104,7 @@ def _walk(
     # Typed as more than the literal 0, for which numba would compile each callee once more.
     candidates = anchor = written = offsets[0]
     searched_m, needed_m, limit, last_row = 0.0, FIRST_SEARCH_M, 0.0, 0
+    searched_floor_m, reach_m = np.inf, altitude_tolerance_m + SLACK_M
 
     for target in range(len(targets)):
         here = target_points[target]
@@ -125,11 +112,16 @@ def _walk(
         for axis in range(3):
             drift_m += (here[axis] - target_points[anchor, axis]) ** 2
         drift_m = np.sqrt(drift_m)
+        margin_m = min(needed_m * MARGIN_SHARE, MAX_MARGIN_M) + 2 * SLACK_M
         # After a jump the land may be far more crowded, so the search starts small again.
-        next_search_m = needed_m * (SEARCH_MARGIN if drift_m < searched_m else 0.25) + SLACK_M
-        too_wide = searched_m > 2 * next_search_m
+        next_search_m = needed_m + margin_m if drift_m < searched_m else needed_m / 4 + SLACK_M
+        floor_m = np.floor(here[3] / STOREY_M) * STOREY_M
+        stale = not (
+            floor_m == searched_floor_m or (np.isnan(floor_m) and np.isnan(searched_floor_m))
+        )
+        stale |= searched_m > needed_m + 3 * margin_m and candidates > 2 * peer_limits[1]
         while True:
-            if not too_wide:
+            if not stale:
                 _measure(
                     points, rows, candidates, here, targets[target], altitude_tolerance_m, squares
                 )
@@ -139,13 +131,19 @@ def _walk(
                 needed_m = np.sqrt(limit)
                 if needed_m + drift_m + SLACK_M <= searched_m:
                     break
-            searched_m = min(next_search_m, needed_m * SEARCH_MARGIN + 2 * SLACK_M)
-            anchor, drift_m, next_search_m, too_wide = target, 0.0, 1.5 * searched_m, False
+                margin_m = min(needed_m * MARGIN_SHARE, MAX_MARGIN_M) + 2 * SLACK_M
+            searched_m, searched_floor_m = min(next_search_m, needed_m + margin_m), floor_m
+            anchor, drift_m, next_search_m, stale = target, 0.0, 1.5 * searched_m, False
             peers = 0
             for candidate in range(candidates):
                 earlier_peers[peers] = slots[candidate]
                 peers += is_peer[candidate]
-            candidates = _search(tree, here, searched_m, slots, rows, points)
+            altitudes_m = floor_m - reach_m, floor_m + STOREY_M + reach_m
+            candidates = search(tree, here, searched_m, altitudes_m, slots)
+            for candidate in range(candidates):
+                rows[candidate] = tree_rows[slots[candidate]]
+                for axis in range(4):
+                    points[axis, candidate] = tree.points[slots[candidate], axis]
             written = _carry_over(
                 earlier_peers[:peers], slots[:candidates], is_peer, changes, written
             )
@@ -160,41 +158,6 @@ def _walk(
                     changes[written] = slots[candidate] ^ (np.int64(is_peer[candidate]) - 1)
                     written += flipped[candidate]
         offsets[target + 1] = written
-
-
-@njit(cache=True, nogil=True)
-def _search(
-    tree: tuple[NDArray, NDArray, NDArray, NDArray],
-    here: NDArray[np.float64],
-    radius_m: float,
-    slots: NDArray[np.int64],
-    rows: NDArray[np.int64],
-    points: NDArray[np.float64],
-) -> int:
-    """Copy out the parcels within `radius_m`, in the tree's order, and count them."""
-    low, high, tree_points, tree_rows = tree
-    leaves, found, node = len(low) // 2, 0, 1
-    while node:
-        square = 0.0
-        for axis in range(3):
-            square += max(low[node, axis] - here[axis], here[axis] - high[node, axis], 0.0) ** 2
-        if square <= radius_m**2:
-            if node < leaves:
-                node *= 2
-                continue
-            first = (node - leaves) * LEAF_SIZE
-            for slot in range(first, min(first + LEAF_SIZE, len(tree_rows))):
-                square = 0.0
-                for axis in range(3):
-                    square += (tree_points[slot, axis] - here[axis]) ** 2
-                for axis in range(4):
-                    points[axis, found] = tree_points[slot, axis]
-                slots[found], rows[found] = slot, tree_rows[slot]
-                found += square <= radius_m**2
-        while node & 1:
-            node //= 2
-        node += node > 0
-    return found
 
 
 @njit(cache=True, nogil=True)

@@ -11,6 +11,7 @@ from parcelwatch.claims.season import SeasonClaims
 
 WGS84_AXIS_M = 6_378_137.0
 WGS84_ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
+STOREY_M = 50.0
 CURVE_CELLS = 1 << 26  # around the equator: under a metre each
 
 
@@ -22,7 +23,7 @@ class Places:
     """
 
     points: NDArray[np.float64]  # a row per parcel: x, y, z and altitude, in metres
-    route: NDArray[np.int64]  # all rows, along a Hilbert curve
+    route: NDArray[np.int64]  # all rows: by storey of altitude, then along a Hilbert curve
 
     @classmethod
     def of(cls, claims: SeasonClaims) -> Self:
@@ -35,7 +36,7 @@ class Places:
             ((degrees + 180) % 360 / 360 * CURVE_CELLS).astype(np.int64)
             for degrees in (claims.longitude, claims.latitude)
         )
-        route = np.argsort(_hilbert_keys(east, north), kind="stable")
+        route = np.lexsort((_hilbert_keys(east, north), np.floor(claims.altitude_m / STOREY_M)))
         return cls(np.column_stack([x, y, z, claims.altitude_m]), route)
 
     def along_route(self, wanted: NDArray[np.bool_]) -> NDArray[np.int64]:
