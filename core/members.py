@@ -24,7 +24,7 @@ def actor_for_session(request: HttpRequest) -> Actor | None:
     """The logged-in person in the organisation they chose, or else in their first."""
     user = request.user
     choices = organisations_of(user)
-    chosen = choices.filter(pk=request.session.get(CHOSEN_ORGANISATION)).first()
+    chosen = choices.filter(pk=request.session.get(CHOSEN_ORGANISATION, 0)).first()
     organisation = chosen or choices.first()
     if organisation is None or not isinstance(user, User):
         return None

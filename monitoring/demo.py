@@ -31,7 +31,7 @@ def load_demo(home: Path) -> list[str]:
     login = Membership.objects.visible_to(actor).filter(user__username=USERNAME).first()
     if login is None:
         raise ServiceError(
-            f"The name {SLUG!r} is in use here. Set PARCELWATCH_HOME to another folder for the demo."
+            f"The name {SLUG!r} is in use here. Give the demo another PARCELWATCH_HOME."
         )
     if not _is_scored() and not Job.objects.visible_to(actor).unfinished().exists():
         for kind, name in FILES.items():

@@ -39,7 +39,7 @@ def unpack_series(packed: Sequence[bytes | None]) -> Series:
     return Series(offsets, records["day"].astype(np.int32), values)
 
 
-def unpack_columns(packed: bytes, layout: np.dtype) -> dict[str, list]:
+def unpack_columns(packed: bytes | memoryview, layout: np.dtype) -> dict[str, list]:
     """One parcel's records as `dates` and a list per value, with None for unknown."""
     records = np.frombuffer(packed, layout)
     columns = {"dates": records["day"].astype("datetime64[D]").tolist()}

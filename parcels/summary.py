@@ -10,8 +10,8 @@ from core.models import Job
 from parcels.models import Claim, Season, Status
 
 
-def summarise(actor: Actor, season: Season, chosen: QuerySet[Claim]) -> dict[str, Any]:
-    """Statuses and bounds are those of the `chosen` claims; the crops are all that can be chosen."""
+def summarise(actor: Actor, season: Season, chosen: QuerySet) -> dict[str, Any]:
+    """Statuses and bounds are those of the `chosen` claims; the crops are all there are."""
     chosen = chosen.filter(parcel__season=season)
     groups = chosen.values("status").annotate(count=Count("*"), box=Extent("parcel__geometry"))
     counts = {group["status"]: group["count"] for group in groups}

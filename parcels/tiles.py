@@ -7,7 +7,7 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import F, QuerySet
 
-from parcels.models import Claim, Status
+from parcels.models import Status
 
 MAX_ZOOM = 24
 OUTLINES_FROM_ZOOM = 11
@@ -33,7 +33,7 @@ CELLS = f"""
 """
 
 
-def claims_tile(claims: QuerySet[Claim], zoom: int, x: int, y: int) -> bytes:
+def claims_tile(claims: QuerySet, zoom: int, x: int, y: int) -> bytes:
     west, north = _corner(zoom, x - MARGIN, y - MARGIN)
     east, south = _corner(zoom, x + 1 + MARGIN, y + 1 + MARGIN)
     inside = claims.filter(

@@ -106,7 +106,7 @@ class ClaimViewSet(SpatialViewSet):
     writers = INSPECTORS
 
     def get_queryset(self) -> QuerySet:
-        claims = Claim.objects.assessed_for(self.actor)
+        claims: QuerySet = Claim.objects.assessed_for(self.actor)
         return claims.select_related("current", "parcel__season", "parcel__holding")
 
     @extend_schema(request=AmendmentSerializer)

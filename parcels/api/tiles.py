@@ -17,7 +17,7 @@ MEDIA_TYPE = "application/vnd.mapbox-vector-tile"
 class AnyAccept(DefaultContentNegotiation):
     """Map clients name the tile format in many ways, and there is only one to give."""
 
-    def select_renderer(self, request: Request, *args: object) -> tuple[BaseRenderer, str]:  # type: ignore[override]
+    def select_renderer(self, request: Request, *args: object) -> tuple[BaseRenderer, str]:
         return BaseRenderer(), MEDIA_TYPE
 
 

@@ -95,7 +95,10 @@ def store_parcels(actor: Actor, table: ParcelTable) -> Outcome:
     )
     for year, rows in frame.groupby("season"):
         season, _ = actor.organisation.seasons.get_or_create(year=year)
-        parameters = {"season": season.pk, "source": f"{actor.name}, {table.name}"[:200]}
+        parameters: dict[str, int | str] = {
+            "season": season.pk,
+            "source": f"{actor.name}, {table.name}"[:200],
+        }
         with bulk.staged("incoming", INCOMING, _incoming(rows, season)), connection.cursor() as sql:
             sql.execute(UPDATE_KNOWN, parameters)
             changed, was_decided = np.array(sql.fetchall(), int).reshape(-1, 2).T

@@ -23,6 +23,6 @@ def assert_same_results(served, checked, tolerance=0.0):
         served[NUMBERS].astype(float),
         checked[NUMBERS].astype(float),
         check_index_type=False,
-        rtol=0,
-        atol=tolerance,
+        rtol=tolerance,
+        atol=0,
     )

@@ -28,7 +28,7 @@ def test_workers_score_two_organisations_as_check_does(running_service, shared_d
         )
         assert wait_until(lambda c=client: rows(c, "/api/v1/runs/")[0]["finished_at"], 120)
         checked = pd.read_csv(out)
-        assert_same_results(rows(client, "/api/v1/claims/?page_size=1000"), checked, 0.051)
+        assert_same_results(rows(client, "/api/v1/claims/?page_size=1000"), checked, 1e-3)
         queue = rows(client, "/api/v1/claims/?verdict=doubtful")
         doubtful = checked[checked.verdict == "doubtful"].set_index("parcel_id").wrong_probability
         assert {claim["parcel_id"] for claim in queue} == set(doubtful.index) != set()
