@@ -95,7 +95,7 @@ def _walk(
 ) -> None:
     offsets, changes, counts, radius_m = out
     size = len(tree_rows) + 8  # flags are scanned eight at a time
-    # The candidates: all within `searched_m` of the target `anchor`, at altitudes fit for its storey.
+    # Candidates lie within `searched_m` of the target `anchor`, at altitudes fit for its storey.
     slots, rows = np.empty(size, np.int64), np.empty(size, np.int64)
     points, squares = np.empty((4, size), np.float64), np.empty(size, np.float64)
     is_peer, flipped = np.empty(size, np.uint8), np.empty(size, np.uint8)
