@@ -14,7 +14,8 @@ class AuditEntryAdmin(ScopedAdmin):
     summary = _("Who changed what, and when. Entries cannot be changed or deleted.")
     fields = ("at", "actor", "action", "subject", "old", "new")
     list_display = fields
-    list_filter = ["action", "at"]
+    list_filter = ["action", "actor"]
+    date_hierarchy = "at"
     search_fields = ["actor", "action"]
     ordering = ["-pk"]
 

@@ -20,6 +20,7 @@ def pairs(values: dict[str, Any] | None) -> str | None:
             value if isinstance(value, str) else json.dumps(value, ensure_ascii=False),
         )
         for name, value in values.items()
+        if value is not None
     )
     return format_html(
         '<dl class="pairs">{}</dl>', format_html_join("", "<dt>{}</dt><dd>{}</dd>", rows)

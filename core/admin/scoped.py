@@ -85,7 +85,6 @@ class ScopedAdmin(Scoped, admin.ModelAdmin):
 
     summary: Any = ""  # one line for the index page
     show_facets = admin.ShowFacets.NEVER
-    show_full_result_count = False
     list_per_page = 50
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:

@@ -68,7 +68,7 @@ class ClaimAdmin(ScopedAdmin):
     def current_status(self, claim: Any) -> str:
         return badge(claim.status, Status(claim.status).label)
 
-    @admin.display(description=_("chance that it is wrong"))
+    @admin.display(description=_("chance wrong"))
     def probability(self, claim: Claim) -> str | None:
         found = claim.assessment.wrong_probability if claim.assessment else None
         if found is None:
@@ -93,7 +93,8 @@ class ReviewAdmin(ScopedAdmin):
     summary = _("Inspectors' decisions, with their reasons.")
     list_display = ["decided_at", "parcel_name", "outcome", "decided_by", "reason"]
     list_select_related = ["claim__parcel"]
-    list_filter = ["decision", "decided_by", "decided_at"]
+    list_filter = ["decision", "decided_by"]
+    date_hierarchy = "decided_at"
     search_fields = ["claim__parcel__parcel_id", "reason"]
     ordering = ["-pk"]
     fields = ["claim", "claim_version", "outcome", "reason", "decided_by", "decided_at", "finding"]

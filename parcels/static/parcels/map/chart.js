@@ -34,7 +34,7 @@ export function drawChart(evidence) {
   const readout = element("output");
   const options = {
     ...size(),
-    padding: [8, 8, 0, 0],
+    padding: [8, 14, 0, 0],
     legend: { show: false },
     tzDate: (time) => uPlot.tzDate(new Date(time * 1000), "Etc/UTC"),
     cursor: { y: false, drag: { x: false }, points: { show: false } },
@@ -43,7 +43,7 @@ export function drawChart(evidence) {
       y: { range: (_, lowest) => [Math.min(0, lowest ?? 0), 1] },
     },
     axes: [
-      { ...AXIS, size: 26, space: 40, values: dateLabels },
+      { ...AXIS, size: 26, space: 32, values: dateLabels },
       { ...AXIS, size: 32 },
     ],
     series: [{}, ...curves.map(seriesOf)],

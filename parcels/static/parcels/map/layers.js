@@ -66,6 +66,7 @@ export function claimLayers({ basemapUrl }) {
       id: "dots",
       type: "circle",
       filter: isPoint,
+      layout: { "circle-sort-key": ["case", hasStatus(PRESSING), 1, 0] },
       paint: { "circle-color": colour, "circle-radius": byZoom(10, crowding, 14, 7) },
     },
     {
@@ -97,7 +98,7 @@ export const PEER_LAYERS = [
     source: "peers",
     paint: {
       "circle-color": COLOURS.peer,
-      "circle-radius": byZoom(10, 2, 15, 5),
+      "circle-radius": byZoom(10, 3, 15, 5),
       "circle-stroke-color": COLOURS.ground,
       "circle-stroke-width": 1,
     },

@@ -15,7 +15,9 @@ const NOT_FOUND = 404;
 
 let summary = null;
 let shown = null; // the open case
+let shownRun = null;
 let pollTimer;
+let pollFailed = false;
 
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof ApiError)) return;
@@ -44,6 +46,7 @@ async function loadSummary() {
 async function showSelection() {
   showProblem("");
   await Promise.all([loadSummary(), loadQueue()]);
+  shownRun = summary?.current_run;
   if (summary?.bounds) map?.fit(summary.bounds, { animate: false });
   loadTiles();
 }
@@ -102,12 +105,12 @@ async function poll() {
   filters.showSeasons(await getAll("seasons/"));
   const { season } = filters.chosen();
   byId("no-parcels").hidden = season !== "";
-  byId("legend").hidden = byId("filters").inert = season === "";
+  byId("legend").hidden = season === "";
   if (season === "") return;
   if (!before?.bounds) return showSelection();
   await loadSummary();
-  showProblem("");
-  const isNewRun = summary.current_run !== before.current_run;
+  const isNewRun = summary.current_run !== shownRun;
+  shownRun = summary.current_run;
   if (isNewRun) showToast(gettext("New results are on the map."));
   if (isNewRun || summary.statuses.pending !== before.statuses.pending) await reloadAll();
   else if (JSON.stringify(summary.statuses) !== JSON.stringify(before.statuses)) loadTiles();
@@ -116,6 +119,14 @@ async function poll() {
 async function keepPolling() {
   try {
     if (!document.hidden || !summary) await poll();
+    if (pollFailed) {
+      showProblem("");
+      if (summary) loadTiles();
+    }
+    pollFailed = false;
+  } catch (error) {
+    pollFailed = true;
+    throw error;
   } finally {
     const isBusy = !summary || (summary.work && summary.work.state !== "failed");
     clearTimeout(pollTimer);

@@ -98,7 +98,12 @@ class ClaimMap {
 
   fit(bounds, options) {
     this.#map.resize();
-    const padding = Math.min(70, byId("map").clientHeight / 8);
+    const frame = byId("map").getBoundingClientRect();
+    const margin = Math.min(56, frame.height / 8);
+    const legend = byId("legend").getBoundingClientRect();
+    const covered = legend.height ? Math.min(frame.bottom - legend.top, frame.height / 3) : 0;
+    const bottom = Math.max(margin, covered + 20);
+    const padding = { top: margin, left: margin, right: margin, bottom };
     this.#map.fitBounds(bounds, { padding, maxZoom: 15, duration: 500, ...options });
   }
 

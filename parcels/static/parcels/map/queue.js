@@ -73,7 +73,7 @@ export class Queue {
   }
 
   #renderCaptions() {
-    const waiting = element("b", {}, format.number(this.#counts.doubtful ?? 0));
+    const waiting = element("b", {}, format.number(this.#counts.doubtful));
     const title = this.#search ? [gettext("Search results")] : [gettext("To review"), waiting];
     byId("queue-title").replaceChildren(...title);
     const isEmpty = this.#page.results && !this.claims.length;

@@ -1,0 +1,74 @@
+"""The synthetic demo district in the real service, and browser tabs that are logged in to it."""
+
+import httpx
+import pytest
+
+from monitoring.home import demo_data_dir
+from monitoring.locks import wait_until
+
+SLUG = "browser"
+PASSWORD = "a long test password"
+DESKTOP = {"width": 1400, "height": 850}
+ADD_PEOPLE = f"""
+from core.actors import Actor, Role
+from core.members import set_role
+from core.models import Organisation, User
+
+actor = Actor.operator(Organisation.objects.get(slug="{SLUG}"))
+for role in Role.INSPECTOR, Role.ADVISER:
+    set_role(actor, User.objects.create_user(f"{SLUG}-{{role}}", password="{PASSWORD}"), role)
+"""
+
+
+@pytest.fixture(scope="session")
+def api(running_service):
+    """An administrator's REST client, once the district is scored."""
+
+    def run(*args):
+        done = running_service.cli(*args)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    run("import", "parcels", demo_data_dir() / "parcels.gpkg", "--org", SLUG)
+    run("import", "signals", demo_data_dir() / "signals.parquet", "--org", SLUG)
+    run("manage", "shell", "-c", ADD_PEOPLE)
+    headers = {"Authorization": f"Bearer {run('key', 'create', '--org', SLUG, '--role', 'admin')}"}
+    base_url = f"{running_service.url}/api/v1/"
+    with httpx.Client(base_url=base_url, headers=headers, trust_env=False) as client:
+        assert wait_until(lambda: client.get("claims/?status=doubtful").json()["results"], 180)
+        yield client
+
+
+@pytest.fixture
+def log_in(api, browser, running_service):
+    """Opens a tab. The test fails on a console error or a request to another server."""
+    contexts, faults = [], []
+
+    def note_request(request):
+        if not request.url.startswith((f"{running_service.url}/", "data:", "blob:")):
+            faults.append(request.url)
+
+    def open_tab(role="inspector", path="/", viewport=DESKTOP, refusal=None):
+        def note_message(message):
+            is_foreseen = refusal and f"status of {refusal}" in message.text
+            if message.type == "error" and not is_foreseen:
+                faults.append(message.text)
+
+        context = browser.new_context(
+            base_url=running_service.url, viewport=viewport, reduced_motion="reduce"
+        )
+        contexts.append(context)
+        context.on("request", note_request)
+        page = context.new_page()
+        page.on("console", note_message)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.goto(path)
+        page.get_by_label("Username").fill(f"{SLUG}-{role}")
+        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("button", name="Log in").click()
+        return page
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert faults == []
