@@ -28,14 +28,14 @@ def infer_windows(
     """The dates that count for each season.
 
     `observed` holds, per season, the first and last observation on its parcels, and
-    `shared_parcels` says that some parcel is claimed in several seasons. Dates that can only
-    be one season are kept whole. Others are cut into twelve months from `season_start`,
-    a month and day. The caller reports observations that fall in no window.
+    `shared_parcels` says that some parcel is claimed in several seasons. `season_start`, a month
+    and day, cuts twelve months. Without it, dates that can only be one season are kept
+    whole. The caller reports observations that fall in no window.
     """
     whole = {
         season: Window(first, last)
         for season, (first, last) in observed.items()
-        if not shared_parcels and _is_one_season(season, first, last)
+        if not (shared_parcels or season_start) and _is_one_season(season, first, last)
     }
     rest = {season: span for season, span in observed.items() if season not in whole}
     start = season_start or _covering_start(rest, shared_parcels)

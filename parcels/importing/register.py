@@ -118,8 +118,7 @@ def _years(organisation: Organisation, table: ParcelTable) -> pd.Series:
     """An organisation has either one undated season or only dated ones, so ids never clash."""
     years = table.frame["season"]
     undated = organisation.seasons.filter(year=Season.UNDATED).first()
-    dated = years.notna().any() or organisation.seasons.exclude(year=Season.UNDATED).exists()
-    if dated and years.isna().any():
+    if years.isna().all() and organisation.seasons.exclude(year=Season.UNDATED).exists():
         raise InputError(table.name, "no season is named; add a column 'season' or give --season")
     if undated and years.notna().all():
         undated.year = undated.last_observed.year if undated.last_observed else years.min()

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from parcelwatch.claims.settings import Preset
+from parcelwatch.commands import options
 from parcelwatch.commands.progress import say, show_progress
 from parcelwatch.errors import PROBLEMS_IN_MESSAGE
 from parcelwatch.seasons import parse_season_start
@@ -43,19 +44,12 @@ def check(
     preset: Annotated[
         Preset, typer.Option(help="'paper' scores as the published method does.")
     ] = Preset.DEFAULT,
-    id_column: Annotated[str | None, typer.Option(help="The column of parcel ids.")] = None,
-    crop_column: Annotated[str | None, typer.Option(help="The column of claimed crops.")] = None,
-    crs: Annotated[
-        str | None, typer.Option(help="The parcels' CRS, such as EPSG:25832, over the file's own.")
-    ] = None,
-    layer: Annotated[str | None, typer.Option(help="The layer, in a file with several.")] = None,
-    season: Annotated[
-        int | None, typer.Option(metavar="YEAR", help="The harvest year of claims that name none.")
-    ] = None,
-    season_start: Annotated[
-        str | None,
-        typer.Option(metavar="MM-DD", help="The day on which to cut signals of several years."),
-    ] = None,
+    id_column: options.IdColumn = None,
+    crop_column: options.CropColumn = None,
+    crs: options.Crs = None,
+    layer: options.Layer = None,
+    season: options.Season = None,
+    season_start: options.SeasonStart = None,
 ) -> None:
     """Score every crop claim against its neighbours, from files alone."""
     start = _month_and_day(season_start)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
+from parcelwatch.crop_names import crop_key
 from parcelwatch.errors import Problem
 from parcelwatch.readers import cells
 from parcelwatch.readers.columns import Column
@@ -100,15 +101,12 @@ def _labels(column: pa.Array, what: str, rows: Rows, report: Report) -> pd.Serie
 
 
 def _one_spelling(crops: pd.Series, rows: Rows, report: Report) -> pd.Series:
-    """Names that differ only in letter case or spacing are one crop, under the commonest.
-
-    Kept apart, `Wheat` would be doubted for looking like `wheat`.
-    """
+    """Names that differ only in letter case or spacing are one crop, under the commonest."""
     commonest: dict[str, str] = {}
     spelling = {}
     counts = crops.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     for crop in counts.index:
-        spelling[crop] = commonest.setdefault(" ".join(crop.casefold().split()), crop)
+        spelling[crop] = commonest.setdefault(crop_key(crop), crop)
     unified = crops.map(spelling)
     report.warn_rows(
         rows,
@@ -133,7 +131,13 @@ def _seasons(column: pa.Array, default: int | None, rows: Rows, report: Report) 
         seasons.isna().to_numpy() & ~cells.is_no_value(text),
         lambda at: f"the season {quoted(text[at])} is not a harvest year, such as 2024",
     )
-    return seasons if default is None else seasons.fillna(default)
+    if default is not None:
+        return seasons.fillna(default)
+    if seasons.notna().any():
+        report.errors(
+            rows, cells.is_no_value(text), "the season is empty; fill it in, or give --season"
+        )
+    return seasons
 
 
 def _harvest_year(text: str) -> int | None:
