@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import psycopg
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.db.models.expressions import RawSQL
 from psycopg import sql
 
@@ -56,9 +56,9 @@ def staged(table: str, columns: Mapping[str, str], rows: Rows) -> Iterator[None]
         cursor.execute(sql.SQL("DROP TABLE {}").format(name).as_string())
 
 
-def refresh_statistics(*tables: str) -> None:
+def refresh_statistics(*models: type[Model]) -> None:
     """Without this, queries right after a load are planned for the empty table."""
-    names = sql.SQL(", ").join(map(sql.Identifier, tables))
+    names = sql.SQL(", ").join(sql.Identifier(model._meta.db_table) for model in models)
     with connection.cursor() as cursor:
         cursor.execute(sql.SQL("ANALYZE (SKIP_LOCKED) {}").format(names).as_string())
 

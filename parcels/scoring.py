@@ -54,7 +54,7 @@ def perform_run(run_id: int) -> None:
     run.inputs = _describe(stored.claims)
     jobs.report_progress(run, "Publishing")
     _publish(run, stored, assessment)
-    bulk.refresh_statistics(Assessment._meta.db_table)
+    bulk.refresh_statistics(Assessment)
 
 
 def load_season(season: Season) -> StoredSeason:

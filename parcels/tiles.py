@@ -42,9 +42,9 @@ def claims_tile(claims: QuerySet, zoom: int, x: int, y: int) -> bytes:
     rows = inside.order_by().values(
         "crop",
         "status",
+        "verdict",
         id=F("pk"),
         name=F("parcel__parcel_id"),
-        verdict=F("current__verdict"),
         priority=F("current__priority"),
         outline=F("parcel__geometry"),
         longitude=F("parcel__longitude"),

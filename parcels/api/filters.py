@@ -10,7 +10,7 @@ from rest_framework.request import Request
 
 from core.actors import Actor
 from core.api.spatial import BoxFilter
-from parcels.models import Claim, Status
+from parcels.models import Claim, Decision, Status
 from parcels.models.runs import VERDICTS
 
 WORST_FIRST = ("-current__priority", "pk")
@@ -50,11 +50,13 @@ class ClaimFilter(django_filters.FilterSet):
     )
 
     def by_verdict(self, claims: QuerySet, name: str, verdict: str) -> QuerySet:
-        return claims.filter(current__verdict=verdict).order_by(*WORST_FIRST)
+        return claims.filter(verdict=verdict).order_by(*WORST_FIRST)
 
     def by_status(self, claims: QuerySet, name: str, statuses: list[str]) -> QuerySet:
         if len(statuses) == 1 and statuses[0] in dict(VERDICTS):
             return self.by_verdict(claims.filter(decision=""), name, statuses[0])
+        if set(statuses) <= set(Decision.values):
+            return claims.filter(decision__in=statuses)  # the same rows, without reading the run
         return claims.filter(status__in=statuses)
 
 

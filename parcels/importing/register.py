@@ -110,7 +110,7 @@ def store_parcels(actor: Actor, table: ParcelTable) -> Outcome:
             "amends a decided claim; the decision stays with the earlier version",
         )
     outcome.warnings += report.warnings
-    bulk.refresh_statistics(Parcel._meta.db_table, Claim._meta.db_table)
+    bulk.refresh_statistics(Season, Holding, Parcel, Claim)
     return outcome
 
 

@@ -67,7 +67,7 @@ def store_series(season: Season, parcel_pks: NDArray[np.int64], new: Series) -> 
     season.first_observed = min(ends[0], season.first_observed or date.max)
     season.last_observed = max(ends[1], season.last_observed or date.min)
     season.save(update_fields=["first_observed", "last_observed"])
-    bulk.refresh_statistics(Signal._meta.db_table)
+    bulk.refresh_statistics(Signal)
     return added, changed
 
 

@@ -35,13 +35,15 @@ class ClaimQuerySet(ScopedQuerySet["Claim"]):
     readers = EVERYONE
 
     def assessed_for(self, actor: Actor | None) -> Self:
-        """The visible claims with `status` and `current`, their published assessment if any."""
+        """The visible claims with `status`, `verdict` and `current`, their published assessment if any."""
         published = Season.objects.visible_to(actor).exclude(current_run=None)
         # Literal run ids let PostgreSQL read the queue straight from its index.
         runs = list(published.values_list("current_run", flat=True)) or [0]
         is_current = Q(assessments__run__in=runs, assessments__claim_version=F("version"))
         return self.visible_to(actor).annotate(
             current=FilteredRelation("assessments", condition=is_current),
+            # Filter on this: filtering on `current__verdict` would join a second time.
+            verdict=F("current__verdict"),
             status=Coalesce(
                 NullIf("decision", Value("")), "current__verdict", Value(Status.PENDING.value)
             ),
