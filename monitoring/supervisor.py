@@ -81,5 +81,5 @@ class Supervisor:
             # Not the user's directory, where a folder called core/ would be imported.
             cwd=self._service.home / "run",
             env=os.environ | child.environment,
-            stdout=sys.stderr,
+            stdout=subprocess.DEVNULL,  # only banners; their logs go to standard error
         )

@@ -69,3 +69,11 @@ def test_ctrl_c_stops_everything_quietly(installation):
     assert all_ended(descendants)
     assert not service.broker_has_workers()
     assert "Traceback" not in installation.output
+
+
+def test_a_broker_of_ones_own_that_is_down_is_explained(installation, tmp_path):
+    absent = {"REDIS_URL": f"redis+socket://{tmp_path}/absent"}
+    result = installation.cli("serve", "--port", installation.port, env=absent)
+    assert result.returncode == 1
+    assert result.stderr.splitlines()[-1].startswith("Cannot connect to the broker")
+    assert "Traceback" not in result.stderr
