@@ -14,7 +14,7 @@ from parcelwatch.claims.season import SeasonClaims, Verdict
 from parcelwatch.claims.settings import PRESETS, Preset, Settings
 from parcelwatch.claims.similarity import Similarity
 
-# A false flag accuses a farmer, so it counts for more than a missed one.
+# A false flag accuses a farmer, so it counts for more than two missed ones.
 DOUBTFUL_PROBABILITY = 0.7
 LOOSE_FIT_PROBABILITY = 0.25
 MIN_EXAMPLES = 1
@@ -29,14 +29,14 @@ RIVAL_SCORE, RIVAL_SEPARABILITY = 1.5, 0.8
 def judge(claims: SeasonClaims, similarity: Similarity, settings: Settings) -> pd.DataFrame:
     """One row per claim: verdict, reason, wrong_probability and suggested_crop."""
     dates = claims.series.counts
-    needed_dates = max(settings.min_dates, 1)
     estimate = estimate_wrong_claims(
-        claims, np.where(dates >= needed_dates, similarity.claimed, -1).astype(np.intp)
+        claims, np.where(dates >= settings.min_dates, similarity.claimed, -1).astype(np.intp)
     )
     docket = _Docket(claims.crops)
     docket.refuse(similarity.claimed < 0, reasons.NO_CROP)
-    docket.refuse(dates < needed_dates, reasons.TOO_FEW_DATES, found=dates, needed=needed_dates)
-    docket.refuse(np.isnan(claims.longitude + claims.latitude), reasons.NO_POSITION)
+    docket.refuse(
+        dates < settings.min_dates, reasons.TOO_FEW_DATES, found=dates, needed=settings.min_dates
+    )
     if docket.open.any():
         by_score = settings == PRESETS[Preset.PAPER]
         (_judge_by_score if by_score else _judge_by_probability)(

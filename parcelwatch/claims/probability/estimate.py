@@ -1,6 +1,7 @@
 """A whole season, cut into regions so that time and memory grow with the number of parcels."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numba
 import numpy as np
@@ -21,7 +22,8 @@ WANTED_EXAMPLES = 40
 def estimate_wrong_claims(claims: SeasonClaims, claimed: NDArray[np.intp]) -> Estimate:
     """`claimed` numbers the crops from 0, with -1 for a claim that is to take no part."""
     estimate = Estimate.unknown(len(claims))
-    places = Places.of(claims)
+    # By place alone: sorted by altitude first, a region would be scattered over the country.
+    places = Places.of(replace(claims, altitude_m=np.zeros(len(claims))))
     route, position_m = places.along_route(claimed >= 0), places.points[:, :3]
     if not len(route):
         return estimate

@@ -15,8 +15,8 @@ SAME_CENTRE_M, SAME_CENTRE_NDVI = 15.0, 0.08
 OVERLAP_M, OVERLAP_NDVI = 150.0, 0.03
 # A longer chain of lookalikes is a block of real fields, not one field drawn many times.
 MAX_OVERLAPPING = 6
-# About the fields of one crop in a large holding or a village.
-MAX_BLOCK_PARCELS = 30
+# About one holding's fields of a crop. Larger blocks make honest local practice look wrong.
+MAX_BLOCK_PARCELS = 12
 
 
 def duplicate_groups(curves: Curves, position_m: NDArray[np.float64]) -> NDArray[np.intp]:

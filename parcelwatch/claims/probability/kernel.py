@@ -6,13 +6,12 @@ from numpy.typing import NDArray
 from parcelwatch.claims.probability.examples import Examples
 
 RIDGE = 0.1
-LANDMARKS = 192
 
 
-def kernel_basis(features: NDArray[np.float32]) -> NDArray[np.float32]:
+def kernel_basis(features: NDArray[np.float32], *, landmarks: int) -> NDArray[np.float32]:
     """Nyström features of an exponential kernel, as wide as two parcels usually differ."""
     centred = features - features.mean(axis=0)
-    chosen = np.random.default_rng(0).permutation(len(features))[:LANDMARKS]
+    chosen = np.random.default_rng(0).permutation(len(features))[:landmarks]
     norms = np.einsum("pd,pd->p", centred, centred)
     squared = np.maximum(norms[:, None] + norms[chosen] - 2 * centred @ centred[chosen].T, 0)
     kernel = np.exp(-np.sqrt(squared / np.float32(2 * norms.mean() + 1e-6)))

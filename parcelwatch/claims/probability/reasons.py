@@ -2,7 +2,6 @@
 
 NO_CROP = "No crop was declared for this parcel (crops found: 0, needed: 1)."
 TOO_FEW_DATES = "There are too few clear satellite dates (found: {found}, needed: {needed})."
-NO_POSITION = "The parcel has no position, so it has no neighbours to be compared with."
 TOO_LITTLE_SEASON = (
     "The clear satellite dates miss too much of the growing season "
     "(found: {found} % of what other parcels show, needed: {needed} %)."

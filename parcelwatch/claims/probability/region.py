@@ -19,6 +19,12 @@ from parcelwatch.claims.series import Series
 # Large regions get fewer trees, which bounds the time per parcel. Small ones need more.
 MIN_TREES, MAX_TREES, TREE_PARCELS = 96, 384, 800_000
 TREE_SAMPLE = 3_000
+LANDMARKS, LOCAL_LANDMARKS = 128, 320
+# Below this coverage, the evidence of a curve fades into how common each crop is.
+AMPLE_COVERAGE = 0.6
+# The fit takes some honest but unusual parcels for wrong claims, and learning without them
+# hardens that view. Against injected errors its odds ran about twice too high.
+ODDS_CORRECTION = 0.5
 
 
 class Estimate(NamedTuple):
@@ -51,7 +57,7 @@ def estimate_region(
     wrong, rival = np.minimum(others.sum(axis=1), 1), others.argmax(axis=1)
     distinct = np.bincount(np.unique(group * len(crops) + crop) % len(crops))
     return Estimate(
-        wrong_probability=wrong,
+        wrong_probability=ODDS_CORRECTION * wrong / (ODDS_CORRECTION * wrong + (1 - wrong)),
         rival=crops[rival],
         examples=distinct[crop] - 1,
         separability=separability_from_rivals(belief.before_claim, crop, rival, wrong >= 0.5),
@@ -65,9 +71,12 @@ def _believe(
     """Two rounds: the first finds the suspect claims, and the second learns without them."""
     ndvi, crop_count = curves.ndvi, int(crop.max()) + 1
     shape = np.hstack([ndvi, np.diff(ndvi)])
-    basis, traits = kernel_basis(shape), np.hstack([shape, _broad_traits(ndvi)])
+    basis, traits = (
+        kernel_basis(shape, landmarks=LANDMARKS),
+        np.hstack([shape, _broad_traits(ndvi)]),
+    )
     trees = int(np.clip(TREE_PARCELS // len(crop), MIN_TREES, MAX_TREES))
-    weight = curves.coverage / np.bincount(group)[group]
+    weight = 1 / np.bincount(group)[group]
 
     def weigh(examples: Examples, trees: int, believed: NDArray[np.float32] | None) -> Belief:
         sizes = examples.sizes_outside_fold() + 0.5
@@ -78,16 +87,17 @@ def _believe(
             (np.log(sizes), 0.1),
             (log_likelihoods(ndvi, examples) / ndvi.shape[1] ** 0.5, 0.7),
             (np.log(votes + 0.01), 0.9),
-            (4 * ridge_shares(basis, examples), 0.35),
+            (4 * ridge_shares(basis, examples), 0.25),
         ]
         if believed is not None:
             nearby = Nearby.of(position_m, ndvi, group)
+            local = kernel_basis(_with_position(ndvi, position_m), landmarks=LOCAL_LANDMARKS)
             kinds += [
+                (4 * ridge_shares(local, examples), 0.2),
                 (nearby.log_excess(believed, sizes), 0.3),
                 (nearby.log_lookalikes(believed), 0.2),
             ]
-        # The less of the season a parcel shows, the more it rests on how common each crop is.
-        seen = curves.coverage[:, None]
+        seen = np.minimum(curves.coverage / AMPLE_COVERAGE, 1)[:, None]
         kinds = [(seen * values, usual) for values, usual in kinds]
         kinds.append(((1 - seen) * np.log(sizes), 1.0))
         evidence, usual = zip(*kinds, strict=True)
@@ -96,9 +106,18 @@ def _believe(
     # Neighbours are held out together, so that those who misdeclare alike cannot back each other.
     blocks = deal_folds(group, crop, in_blocks=True)
     believed = weigh(Examples(crop, blocks, weight, crop_count), trees // 3, None).after_claim
-    trust = believed[np.arange(len(crop)), crop] ** 2
+    trust = believed[np.arange(len(crop)), crop]
     folds = deal_folds(group, crop, in_blocks=False)
     return weigh(Examples(crop, folds, weight * trust, crop_count), trees, believed)
+
+
+def _with_position(
+    ndvi: NDArray[np.float32], position_m: NDArray[np.float64]
+) -> NDArray[np.float32]:
+    """Curve and position, scaled so that parcels differ as much in one as in the other."""
+    offset_m = position_m - position_m.mean(axis=0)
+    scale = np.sqrt(ndvi.var(axis=0).sum() / (offset_m.var(axis=0).sum() + 1))
+    return np.hstack([ndvi, (offset_m * scale).astype(np.float32)])
 
 
 def _broad_traits(ndvi: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+from parcelwatch.claims.probability.misdeclaration import weigh_claims
+from parcelwatch.claims.probability.separability import roc_auc
+
+
+@pytest.mark.parametrize("share", [0.01, 0.1])
+@pytest.mark.parametrize("declared_as", [[0.25] * 4, [0, 0, 0, 1]])
+def test_probabilities_are_calibrated_at_any_rate_and_pattern(share, declared_as):
+    random = np.random.default_rng(0)
+    logits, useless = random.normal(0, 4, (2, 20_000, 4))
+    grown = (logits + random.gumbel(size=logits.shape)).argmax(axis=1)
+    lies = random.choice(4, len(grown), p=declared_as)
+    claimed = np.where(random.random(len(grown)) < share, lies, grown)
+
+    evidence = np.array([logits, useless], np.float32)
+    belief = weigh_claims(evidence, claimed, np.array([0.5, 0.5]))
+    wrong = 1 - belief.after_claim[np.arange(len(grown)), claimed]
+
+    assert wrong.mean() == pytest.approx((claimed != grown).mean(), abs=0.005)
+    assert wrong[wrong > 0.3].mean() == pytest.approx(
+        (claimed != grown)[wrong > 0.3].mean(), abs=0.08
+    )
+
+
+def test_roc_auc_counts_ties_half():
+    assert roc_auc(np.array([1.0, 3, 8]), np.array([0.5, 1, 2, 4])) == pytest.approx(17 / 24)
