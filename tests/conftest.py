@@ -39,8 +39,8 @@ def running_service(tmp_path_factory):
 def browser():
     """Playwright's handle on the Chromium on PATH.
 
-    Playwright keeps an event loop running, in which Django refuses queries. Ending it with each
-    module keeps it away from other tests.
+    Playwright keeps an event loop running, in which Django refuses queries unless told otherwise.
+    Ending both with each module keeps them away from other tests.
     """
     from playwright.sync_api import sync_playwright
 
