@@ -30,7 +30,8 @@ def curves_of(series: Series) -> Curves:
     days, rows = _common_days(series.days), np.arange(len(series))
     as_seen = resample(series, rows, days, hold_ends=True) / NDVI_SCALE
     series = _lift_clouds(series, np.interp(series.days, days, np.median(as_seen, axis=0)))
-    ndvi = resample(series, rows, days, hold_ends=True) / NDVI_SCALE
+    ndvi = resample(series, rows, days, hold_ends=True)
+    ndvi /= NDVI_SCALE
     known = ~np.isnan(resample(series, rows, days, max_gap_days=MAX_BRIDGED_DAYS))
     covariance = np.atleast_2d(np.cov(ndvi, rowvar=False, bias=True))
     covariance += NDVI_NOISE**2 * np.eye(len(days))
@@ -65,7 +66,7 @@ def _fill_unknown(
     ndvi: NDArray[np.float32],
     known: NDArray[np.bool_],
     mean: NDArray[np.float32],
-    precision: NDArray[np.float64],
+    precision: NDArray[np.floating],
 ) -> None:
     """Move unknown values to their Gaussian expectation given the known, by Gauss-Seidel."""
     for parcel in range(len(ndvi)):

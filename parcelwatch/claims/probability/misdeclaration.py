@@ -81,7 +81,7 @@ def _fit_rates(before: NDArray[np.float32], claimed: NDArray[np.intp]) -> NDArra
     for _ in range(RATE_ROUNDS):
         wrong = (1 - support) * rates[claimed]
         wrong /= wrong + support * _honest_shares(rates)[claimed]
-        rates = _shrunken_rates(np.bincount(claimed, wrong, minlength=len(sizes)), sizes)
+        rates = _shrunken_rates(np.bincount(claimed, wrong, len(sizes)).astype(np.float64), sizes)
     return rates
 
 

@@ -25,6 +25,8 @@ AMPLE_COVERAGE = 0.6
 # The fit takes some honest but unusual parcels for wrong claims, and learning without them
 # hardens that view. Against injected errors its odds ran about twice too high.
 ODDS_CORRECTION = 0.5
+# The second round believes the neighbours, who may be wrong together, so the first keeps a say.
+FIRST_ROUND_SHARE = 0.25
 
 
 class Estimate(NamedTuple):
@@ -108,7 +110,9 @@ def _believe(
     believed = weigh(Examples(crop, blocks, weight, crop_count), trees // 3, None).after_claim
     trust = believed[np.arange(len(crop)), crop]
     folds = deal_folds(group, crop, in_blocks=False)
-    return weigh(Examples(crop, folds, weight * trust, crop_count), trees, believed)
+    second = weigh(Examples(crop, folds, weight * trust, crop_count), trees, believed)
+    mixed = second.after_claim + FIRST_ROUND_SHARE * (believed - second.after_claim)
+    return Belief(second.before_claim, mixed)
 
 
 def _with_position(
