@@ -4,7 +4,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
-from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.forms import AuthenticationForm
 from django.core.exceptions import ValidationError
 from django.forms import ModelChoiceField
@@ -35,9 +34,9 @@ def is_superuser(request: HttpRequest) -> bool:
 
 
 class LoginForm(AuthenticationForm):
-    def confirm_login_allowed(self, user: AbstractBaseUser) -> None:
+    def confirm_login_allowed(self, user: User) -> None:
         super().confirm_login_allowed(user)
-        if not (isinstance(user, User) and (user.is_superuser or user.memberships.exists())):
+        if not (user.is_superuser or user.memberships.exists()):
             raise ValidationError(_("You belong to no organisation. Ask its administrator."))
 
 

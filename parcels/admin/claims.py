@@ -49,7 +49,7 @@ class ClaimAdmin(ScopedAdmin):
     inlines = [VersionInline, ReviewInline]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        claims = Claim.objects.assessed_for(actor_of(request))
+        claims: QuerySet = Claim.objects.assessed_for(actor_of(request))
         return claims.select_related("parcel__season", "parcel__holding", "current")
 
     @admin.display(description=_("parcel id"), ordering="parcel__parcel_id")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from monitoring.locks import wait_until
 
 YELLOW, RED, PEER_BLUE = (255, 197, 61), (229, 72, 77), (98, 196, 255)
-CURVE_INK, BAND_BLUE = (22, 36, 42), (28, 126, 214)
+CURVE_INK, BAND_BLUE, CLOSEST_VIOLET = (22, 36, 42), (28, 126, 214), (138, 92, 214)
 FIND_PIXELS = """async ([png, colour]) => {
     const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });
     await image.decode();
@@ -59,6 +59,9 @@ def test_an_inspector_opens_a_flagged_parcel_on_the_map_and_rejects_it(api, log_
     expect(page.locator("#case-reason")).to_have_text(claim["reason"])
     assert len(pixels(page, "#chart", CURVE_INK)) > 200
     assert len(pixels(page, "#chart", BAND_BLUE)) > 200
+    assert not pixels(page, "#chart", CLOSEST_VIOLET)
+    page.locator("#chart-key").get_by_text("Closest curves").click()
+    assert comes_true(lambda: pixels(page, "#chart", CLOSEST_VIOLET))
     expect(page.locator("#map .pin")).to_have_count(5)
     assert comes_true(lambda: pixels(page, "#map", PEER_BLUE))
 

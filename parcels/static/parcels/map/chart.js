@@ -43,7 +43,7 @@ export function drawChart(evidence) {
       y: { range: (_, lowest) => [Math.min(0, lowest ?? 0), 1] },
     },
     axes: [
-      { ...AXIS, size: 26, space: 32, values: dateLabels },
+      { ...AXIS, size: 26, space: 36, values: dateLabels },
       { ...AXIS, size: 32 },
     ],
     series: [{}, ...curves.map(seriesOf)],

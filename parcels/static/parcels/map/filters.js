@@ -42,7 +42,9 @@ export function showSeasons(seasons) {
 
 export function showSummary({ crops, statuses }) {
   const names = new Set([...crops.map(({ crop }) => crop), byId("crop").value].filter(Boolean));
-  const options = [...names].sort((a, b) => a.localeCompare(b)).map((crop) => new Option(crop, crop));
+  const options = [...names]
+    .sort((a, b) => a.localeCompare(b))
+    .map((crop) => new Option(crop, crop));
   replaceOptions(byId("crop"), [new Option(gettext("All"), ""), ...options]);
   for (const box of legendBoxes) {
     box.parentElement.lastElementChild.textContent = format.number(statuses[box.value] ?? 0);
@@ -63,7 +65,9 @@ async function offerHoldings() {
   const name = byId("holding").value.trim();
   const page = await findHoldings(name);
   if (!page) return;
-  byId("holdings").replaceChildren(...page.results.map((row) => element("option", { value: row.name })));
+  byId("holdings").replaceChildren(
+    ...page.results.map((row) => element("option", { value: row.name })),
+  );
   const exact = page.results.find((row) => row.name === name);
   const only = name && page.results.length === 1 ? page.results[0] : undefined;
   holding = (exact ?? only)?.id ?? null;

@@ -28,7 +28,9 @@ const claims = { source: "claims", "source-layer": "claims" };
 export const isClaim = (id) => ["==", ["id"], id ?? -1];
 
 export function baseStyle({ basemapUrl, basemapCredit }) {
-  const layers = [{ id: "ground", type: "background", paint: { "background-color": COLOURS.ground } }];
+  const layers = [
+    { id: "ground", type: "background", paint: { "background-color": COLOURS.ground } },
+  ];
   if (!basemapUrl) return { version: 8, sources: {}, layers };
   const basemap = {
     type: "raster",

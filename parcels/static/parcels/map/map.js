@@ -34,7 +34,7 @@ export async function createMap(onPick) {
     });
   } catch {
     const text = gettext("This browser cannot draw the map: it needs WebGL.");
-    byId("map").replaceChildren(element("p", { className: "card" }, text));
+    byId("map").replaceChildren(element("div", { className: "card" }, text));
     return null;
   }
   const [icons] = await Promise.all([Promise.all(MARKED.map(loadIcon)), map.once("style.load")]);
@@ -107,7 +107,6 @@ class ClaimMap {
     this.#map.fitBounds(bounds, { padding, maxZoom: 15, duration: 500, ...options });
   }
 
-  
   fitAround(claim, others, options) {
     const bounds = new maplibregl.LngLatBounds(position(claim), position(claim));
     for (const other of others) bounds.extend(position(other));
@@ -134,7 +133,10 @@ class ClaimMap {
       };
       this.#mark(pin, peer);
     });
-    this.#mark(element("div", { className: "halo", role: "img", ariaLabel: claim.parcel_id }), claim);
+    this.#mark(
+      element("div", { className: "halo", role: "img", ariaLabel: claim.parcel_id }),
+      claim,
+    );
   }
 
   clearCase() {
@@ -177,7 +179,8 @@ class ClaimMap {
     this.#map.getCanvas().style.cursor = found ? "pointer" : "";
     if (!found) return void this.#tip.remove();
     const { parcel_id: name, crop, status, count } = found.properties;
-    const others = count > 1 && interpolate(gettext("and %s more here"), [format.number(count - 1)]);
+    const others =
+      count > 1 && interpolate(gettext("and %s more here"), [format.number(count - 1)]);
     const lines = [`${format.crop(crop)} · ${config.statuses[status]}`, others].filter(Boolean);
     const content = element(
       "div",

@@ -59,9 +59,12 @@ export class Queue {
   }
 
   highlight(id) {
+    const isAnother = id !== this.#openId;
     this.#openId = id;
     for (const row of byId("queue").querySelectorAll("button")) {
-      row.ariaCurrent = Number(row.value) === id;
+      const isOpen = Number(row.value) === id;
+      row.ariaCurrent = isOpen;
+      if (isOpen && isAnother) row.scrollIntoView({ block: "nearest" });
     }
   }
 
@@ -83,7 +86,9 @@ export class Queue {
   #whyEmpty() {
     if (this.#search) return interpolate(gettext("No parcel id starts with “%s”."), [this.#search]);
     if (this.#counts.pending) {
-      return gettext("Some claims are not scored yet. Scoring follows the import of their signals.");
+      return gettext(
+        "Some claims are not scored yet. Scoring follows the import of their signals.",
+      );
     }
     return gettext("No doubtful claim is waiting for a decision.");
   }
