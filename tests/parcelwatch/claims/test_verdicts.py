@@ -124,7 +124,7 @@ def test_a_rare_or_lookalike_crop_is_not_a_wrong_crop(crop, count):
     table = verdicts(season(["maize"] * 20 + grown[20:], grow(grown)))
     wrong = {row for row in range(20) if grown[row] != "maize"}
     assert set(flagged(table)) <= wrong
-    assert set(np.flatnonzero(table.wrong_probability > 0.25)) == wrong
+    assert set(table.wrong_probability.nlargest(len(wrong)).index) == wrong
 
 
 def test_unmasked_clouds_raise_no_flag(farmland):

@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
-from parcelwatch.claims.probability.misdeclaration import weigh_claims
+from parcelwatch.claims.probability import misdeclaration
 from parcelwatch.claims.probability.separability import roc_auc
 
 
 @pytest.mark.parametrize("share", [0.02, 0.15])
 @pytest.mark.parametrize("declared_as", [[0.25] * 4, [0, 0, 0, 1]])
-def test_probabilities_are_calibrated_at_any_rate_and_pattern(share, declared_as):
+def test_probabilities_are_calibrated_at_any_rate_and_pattern(share, declared_as, monkeypatch):
+    # Fit on every parcel: with four crops and few errors, a sample's own noise would show.
+    monkeypatch.setattr(misdeclaration, "WEIGHT_SAMPLE", 20_000)
     random = np.random.default_rng(0)
     logits, useless = random.normal(0, 4, (2, 20_000, 4))
     grown = (logits + random.gumbel(size=logits.shape)).argmax(axis=1)
@@ -15,7 +17,7 @@ def test_probabilities_are_calibrated_at_any_rate_and_pattern(share, declared_as
     claimed = np.where(random.random(len(grown)) < share, lies, grown)
 
     evidence = np.array([logits, useless], np.float32)
-    belief = weigh_claims(evidence, claimed, np.array([0.5, 0.5]))
+    belief = misdeclaration.weigh_claims(evidence, claimed, np.array([0.5, 0.5]))
     wrong = 1 - belief.after_claim[np.arange(len(grown)), claimed]
 
     assert wrong.mean() == pytest.approx((claimed != grown).mean(), rel=0.25)
