@@ -46,6 +46,11 @@ def finish(job: Job, error: str = "") -> None:
     job.save(update_fields=["state", "error", "stage", "progress", "finished_at"])
 
 
+def forget_interruptions() -> None:
+    """For a fresh start of the service: being stopped by the operator is no fault of a job."""
+    Job.objects.unfinished().update(attempts=0)
+
+
 def abandoned_organisations() -> list[int]:
     """Those with unfinished jobs that no worker is on."""
     waiting = Job.objects.unfinished().values_list("organisation", flat=True).distinct()

@@ -65,8 +65,10 @@ def _resume_pending_work() -> None:
     """Without this, what was queued while nothing ran would wait for the first timed sweep."""
     from kombu.exceptions import OperationalError
 
+    from core.jobs import forget_interruptions
     from workers.app import app
 
+    forget_interruptions()
     try:
         app.send_task(app.conf.beat_schedule["sweep"]["task"], retry=False)
     except OperationalError as error:

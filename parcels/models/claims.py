@@ -35,7 +35,7 @@ class ClaimQuerySet(ScopedQuerySet["Claim"]):
     readers = EVERYONE
 
     def assessed_for(self, actor: Actor | None) -> Self:
-        """The visible claims with `status`, `verdict` and `current`, their published assessment if any."""
+        """The visible claims with `status`, `verdict` and `current`, the published assessment."""
         published = Season.objects.visible_to(actor).exclude(current_run=None)
         # Literal run ids let PostgreSQL read the queue straight from its index.
         runs = list(published.values_list("current_run", flat=True)) or [0]

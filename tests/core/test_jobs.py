@@ -40,6 +40,12 @@ def test_a_job_whose_worker_died_is_resumed_but_not_for_ever(organisation):
     assert jobs.abandoned_organisations() == []
 
 
+def test_restarting_the_service_does_not_use_up_attempts(organisation):
+    queued(organisation, state="running", attempts=jobs.MAX_ATTEMPTS)
+    jobs.forget_interruptions()
+    assert work(organisation) == ["done"]
+
+
 def test_a_lost_database_leaves_the_job_for_later(organisation):
     def handler(pk):
         raise OperationalError
