@@ -12,13 +12,17 @@ NUMBERS = [
 ]
 
 
+def texts(column):
+    return ["" if pd.isna(text) else text for text in column]
+
+
 def assert_same_results(served, checked, tolerance=0.0):
     served = pd.DataFrame(served).set_index("parcel_id").sort_index()
     served["nearest_peers"] = served["nearest_peers"].map(";".join)
     checked = checked.set_index("parcel_id").sort_index()
     assert list(served.index) == list(checked.index)
     for column in TEXTS:
-        assert list(served[column].fillna("")) == list(checked[column].fillna("")), column
+        assert texts(served[column]) == texts(checked[column]), column
     pd.testing.assert_frame_equal(
         served[NUMBERS].astype(float),
         checked[NUMBERS].astype(float),

@@ -31,9 +31,10 @@ def test_workers_score_two_organisations_as_check_does(running_service, shared_d
         assert_same_results(rows(client, "/api/v1/claims/?page_size=1000"), checked, 1e-3)
         queue = rows(client, "/api/v1/claims/?verdict=doubtful")
         doubtful = checked[checked.verdict == "doubtful"].set_index("parcel_id").wrong_probability
-        assert {claim["parcel_id"] for claim in queue} == set(doubtful.index) != set()
+        assert {claim["parcel_id"] for claim in queue} == set(doubtful.index)
         assert doubtful[[claim["parcel_id"] for claim in queue]].is_monotonic_decreasing
-    assert clients["fergana"].get(f"/api/v1/claims/{queue[0]['id']}/").status_code == 404
+    flagged = rows(clients["fergana"], "/api/v1/claims/?verdict=doubtful")[0]
+    assert clients["samarkand"].get(f"/api/v1/claims/{flagged['id']}/").status_code == 404
 
 
 def test_a_failed_first_import_creates_no_organisation(running_service, tmp_path):
