@@ -64,6 +64,15 @@ class NewRunSerializer(serializers.Serializer):
             raise serializers.ValidationError("No such season. Import its parcels first.")
         return season
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        # A mistyped year would publish a run without evidence, and so empty the queue.
+        first, until = attrs["season"].first_observed, attrs["until"]
+        if first and until and until < first:
+            raise serializers.ValidationError(
+                {"until": f"The season's first observation is later, on {first}."}
+            )
+        return attrs
+
 
 class RunViewSet(JobViewSet):
     """Scoring runs, newest first. Every import and amendment starts one by itself."""

@@ -49,3 +49,11 @@ def test_later_runs_keep_a_decision_and_its_evidence_and_prune_the_rest(agency):
     assert (claim["status"], claim["verdict"]) == ("confirmed", "doubtful")
     assert list(first.assessments.all()) == [Review.objects.get().assessment]
     assert Assessment.objects.count() == 2 * PARCELS + 1
+
+
+def test_a_run_that_ends_before_the_first_observation_is_refused(agency):
+    runs = Run.objects.count()
+    refused = agency.client().post("/api/v1/runs/", {"until": "1990-01-01"}, format="json")
+    assert refused.status_code == 400
+    assert str(DATES[0]) in refused.json()["detail"]
+    assert Run.objects.count() == runs
