@@ -3,6 +3,7 @@
 from core import jobs
 from core.task_names import WORK_THROUGH_JOBS
 from parcels.importing.files import perform_upload
+from parcels.importing.uploads import remove_finished_uploads
 from parcels.scoring import perform_run
 from workers.app import app
 
@@ -18,3 +19,4 @@ def work_through_jobs(organisation_id: int) -> None:
 def sweep() -> None:
     for organisation_id in jobs.abandoned_organisations():
         jobs.nudge(organisation_id)
+    remove_finished_uploads()  # those of imports that crashed

@@ -11,6 +11,7 @@ from core.actors import Actor
 from core.models import Organisation
 from parcels.importing.register import store_parcels
 from parcels.importing.signals import store_signals
+from parcels.importing.uploads import remove_finished_uploads
 from parcels.models import Import
 from parcels.runs import rescore
 from parcelwatch.errors import InputError
@@ -58,4 +59,4 @@ def perform_upload(import_id: int) -> None:
             record.report = [asdict(problem) for problem in error.problems]
             record.save(update_fields=["report"])
             jobs.finish(record, str(error))
-    record.file.delete()
+    remove_finished_uploads()

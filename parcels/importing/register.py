@@ -1,5 +1,7 @@
 """Stores parcels and their claims. Parcels that the file does not mention stay as they are."""
 
+from pathlib import PurePath
+
 import numpy as np
 import pandas as pd
 import shapely
@@ -15,6 +17,9 @@ from parcelwatch.errors import InputError
 from parcelwatch.readers.parcels import ParcelTable
 from parcelwatch.readers.report import Report
 
+AMENDS_DECIDED = "amends a decided claim; the decision stays with the earlier version"
+KEEPS_AMENDMENT = "the crop has been amended since it was imported; the amendment stays"
+
 INCOMING = {
     "source_row": "int4",
     "parcel_id": "text",
@@ -27,11 +32,14 @@ INCOMING = {
 }
 
 # A redrawn outline amends a claim as a new crop does; an empty altitude or holding erases nothing.
+# A file that only repeats its earlier crop says nothing new, and so undoes no amendment.
 UPDATE_KNOWN = """
     WITH compared AS (
         SELECT incoming.*, parcel.id, parcel.geometry AS former_geometry, claim.decision,
                ST_AsBinary(parcel.geometry, 'NDR') <> outline AS redrawn,
-               claim.crop <> incoming.crop AS recropped,
+               incoming.crop NOT IN (claim.crop, claim.imported_crop) AS recropped,
+               incoming.crop <> claim.imported_crop AS relisted,
+               incoming.crop <> claim.crop AND incoming.crop = claim.imported_crop AS outdated,
                (incoming.altitude_m IS NOT NULL
                 AND incoming.altitude_m IS DISTINCT FROM parcel.altitude_m)
                OR (incoming.holding_id IS NOT NULL
@@ -49,9 +57,14 @@ UPDATE_KNOWN = """
             altitude_m = COALESCE(compared.altitude_m, parcel.altitude_m),
             holding_id = COALESCE(compared.holding_id, parcel.holding_id)
         FROM compared WHERE parcel.id = compared.id AND (redrawn OR redescribed)
+    ), caught_up AS (
+        UPDATE parcels_claim AS claim SET imported_crop = compared.crop
+        FROM compared
+        WHERE claim.parcel_id = compared.id AND relisted AND NOT (redrawn OR recropped)
     ), amended AS (
         UPDATE parcels_claim AS claim
-        SET crop = compared.crop, version = version + 1, decision = ''
+        SET crop = CASE WHEN recropped THEN compared.crop ELSE claim.crop END,
+            imported_crop = compared.crop, version = version + 1, decision = ''
         FROM compared WHERE claim.parcel_id = compared.id AND (redrawn OR recropped)
         RETURNING compared.id, claim.version, claim.crop,
                   CASE WHEN redrawn THEN former_geometry END AS former_geometry
@@ -60,8 +73,9 @@ UPDATE_KNOWN = """
             (claim_id, number, crop, former_geometry, declared_by, declared_at)
         SELECT id, version, crop, former_geometry, %(source)s, now() FROM amended
     )
-    SELECT source_row, (redrawn OR recropped) AND decision <> '' FROM compared
-    WHERE redrawn OR recropped OR redescribed ORDER BY source_row
+    SELECT source_row, redrawn OR recropped OR redescribed,
+           (redrawn OR recropped) AND decision <> '', outdated
+    FROM compared WHERE redrawn OR recropped OR redescribed OR outdated ORDER BY source_row
 """
 
 INSERT_NEW = """
@@ -78,8 +92,8 @@ INSERT_NEW = """
         ORDER BY source_row
         RETURNING id, parcel_id
     ), claims AS (
-        INSERT INTO parcels_claim (parcel_id, crop, version, decision)
-        SELECT id, crop, 1, '' FROM parcels JOIN incoming USING (parcel_id)
+        INSERT INTO parcels_claim (parcel_id, crop, imported_crop, version, decision)
+        SELECT id, crop, crop, 1, '' FROM parcels JOIN incoming USING (parcel_id)
         RETURNING parcel_id, crop
     )
     INSERT INTO parcels_claimversion (claim_id, number, crop, declared_by, declared_at)
@@ -97,18 +111,16 @@ def store_parcels(actor: Actor, table: ParcelTable) -> Outcome:
         season, _ = actor.organisation.seasons.get_or_create(year=year)
         parameters: dict[str, int | str] = {
             "season": season.pk,
-            "source": f"{actor.name}, {table.name}"[:200],
+            "source": f"{actor.name}, {PurePath(table.name).name}"[:200],
         }
         with bulk.staged("incoming", INCOMING, _incoming(rows, season)), connection.cursor() as sql:
             sql.execute(UPDATE_KNOWN, parameters)
-            changed, was_decided = np.array(sql.fetchall(), int).reshape(-1, 2).T
+            found = np.array(sql.fetchall(), int).reshape(-1, 4).T
+            changed, was_decided, outdated = found[1:].astype(bool)
             sql.execute(INSERT_NEW, parameters)
-            outcome.add(season, rows=len(rows), added=sql.rowcount, changed=len(changed))
-        report.warn_rows(
-            changed,
-            was_decided.astype(bool),
-            "amends a decided claim; the decision stays with the earlier version",
-        )
+            outcome.add(season, rows=len(rows), added=sql.rowcount, changed=int(changed.sum()))
+        report.warn_rows(found[0], was_decided, AMENDS_DECIDED)
+        report.warn_rows(found[0], outdated, KEEPS_AMENDMENT)
     outcome.warnings += report.warnings
     bulk.refresh_statistics(Season, Holding, Parcel, Claim)
     return outcome

@@ -22,3 +22,8 @@ def queue_upload(actor: Actor, kind: str, file: File, options: dict[str, Any]) -
     )
     jobs.enqueue(record)
     return record
+
+
+def remove_finished_uploads() -> None:
+    for record in Import.objects.exclude(file="").exclude(finished_at=None):
+        record.file.delete()

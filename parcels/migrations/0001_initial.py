@@ -11,7 +11,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("core", "0001_initial"),
+        ("core", "0002_audit_is_append_only"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -135,6 +135,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("crop", models.CharField(blank=True, max_length=200, verbose_name="crop")),
+                (
+                    "imported_crop",
+                    models.CharField(
+                        editable=False,
+                        help_text="As the last file gave it, before amendments.",
+                        max_length=200,
+                    ),
+                ),
                 ("version", models.PositiveIntegerField(default=1)),
                 (
                     "decision",

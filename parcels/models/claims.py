@@ -55,6 +55,9 @@ class Claim(models.Model):
 
     parcel = models.OneToOneField(Parcel, models.PROTECT, primary_key=True)
     crop = models.CharField(_("crop"), max_length=200, blank=True)
+    imported_crop = models.CharField(
+        max_length=200, editable=False, help_text=_("As the last file gave it, before amendments.")
+    )
     version = models.PositiveIntegerField(default=1)
     decision = models.CharField(
         max_length=10, choices=Decision, blank=True, help_text=_("About this version.")

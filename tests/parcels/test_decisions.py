@@ -52,6 +52,16 @@ def test_an_amendment_is_a_new_version_that_is_scored_afresh(agency):
     assert rows(agency.client(), "/api/v1/reviews/")[0]["claim_version"] == 1
 
 
+def test_an_old_file_undoes_no_amendment_but_a_new_crop_counts(agency):
+    amend(agency, "maize")
+    repeated = agency.load("parcels", register())
+    assert (agency.claim(WRONG)["crop"], repeated.counts["changed"]) == ("maize", 0)
+    assert [finding["row"] for finding in repeated.report] == [8]
+    assert agency.load("parcels", register()[7:8].assign(crop="maize")).report == []
+    agency.load("parcels", register())
+    assert (agency.claim(WRONG)["crop"], agency.claim(WRONG)["version"]) == ("wheat", 3)
+
+
 def test_an_import_that_amends_a_decided_claim_says_so(agency):
     review(agency)
     agency.load("parcels", register())
