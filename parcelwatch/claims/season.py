@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from parcelwatch.claims.series import Series
 
+CONFIRMED, REJECTED = 1, -1
+
 
 class Verdict(StrEnum):
     CONSISTENT = "consistent"
@@ -26,6 +28,10 @@ class SeasonClaims:
     latitude: NDArray[np.float64]
     altitude_m: NDArray[np.float64]  # NaN where unknown
     series: Series
+    # NDVI's standard deviation over each parcel's pixels, on the dates where it is known.
+    spread: Series | None = None
+    # What inspectors found: CONFIRMED, REJECTED, or 0 where nobody has decided.
+    decisions: NDArray[np.int8] | None = None
 
     def __post_init__(self) -> None:
         if not (self.parcel_ids[:-1] < self.parcel_ids[1:]).all():

@@ -31,6 +31,11 @@ class Settings:
     nearest_peer_count: int = 5
     rank_sample_pairs: int = 5_000
 
+    # Leave out observations that look like unmasked cloud, shadow or snow.
+    filter_clouds: bool = True
+    # Whether the verdict follows `wrong_probability`, or else the similarity score alone.
+    judge_by_probability: bool = True
+
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if value is not None and not 0 <= value < math.inf:
@@ -56,5 +61,7 @@ PRESETS: dict[Preset, Settings] = {
         min_dates=1,
         rank_on_shared_dates=False,
         dtw_band_days=None,
+        filter_clouds=False,
+        judge_by_probability=False,
     ),
 }

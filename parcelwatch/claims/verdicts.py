@@ -11,7 +11,7 @@ from parcelwatch.claims.probability.estimate import estimate_wrong_claims
 from parcelwatch.claims.probability.region import Estimate
 from parcelwatch.claims.probability.separability import roc_auc
 from parcelwatch.claims.season import SeasonClaims, Verdict
-from parcelwatch.claims.settings import PRESETS, Preset, Settings
+from parcelwatch.claims.settings import Settings
 from parcelwatch.claims.similarity import Similarity
 
 # A false flag accuses a farmer, so it counts for more than two missed ones.
@@ -38,10 +38,8 @@ def judge(claims: SeasonClaims, similarity: Similarity, settings: Settings) -> p
         dates < settings.min_dates, reasons.TOO_FEW_DATES, found=dates, needed=settings.min_dates
     )
     if docket.open.any():
-        by_score = settings == PRESETS[Preset.PAPER]
-        (_judge_by_score if by_score else _judge_by_probability)(
-            docket, estimate, similarity, settings
-        )
+        rule = _judge_by_probability if settings.judge_by_probability else _judge_by_score
+        rule(docket, estimate, similarity, settings)
         _name_peers(docket, estimate, similarity, settings)
     return pd.DataFrame(
         {

@@ -1,0 +1,1 @@
+"""Measurements against the alternatives. docs/benchmarks.md gives the commands and figures."""
