@@ -43,6 +43,15 @@ class Series:
     def span(self, parcel: int) -> slice:
         return slice(self.offsets[parcel], self.offsets[parcel + 1])
 
+    def take(self, rows: ArrayLike) -> Self:
+        """The series of the parcels `rows`, in that order."""
+        rows = np.asarray(rows, dtype=np.int64)
+        starts, counts = self.offsets[:-1][rows], self.counts[rows]
+        offsets = offsets_from_counts(counts)
+        source = np.repeat(starts - offsets[:-1], counts)
+        source += np.arange(len(source))
+        return type(self)(offsets, self.days[source], self.values[source])
+
     def where(self, keep: NDArray[np.bool_]) -> Self:
         """The same parcels, with only the marked observations."""
         kept_before = offsets_from_counts(keep)
