@@ -13,16 +13,13 @@ from parcelwatch.claims.probability.separability import roc_auc
 from parcelwatch.claims.season import SeasonClaims, Verdict
 from parcelwatch.claims.settings import Settings
 from parcelwatch.claims.similarity import Similarity
+from parcelwatch.claims.thresholds import DOUBTFUL_PROBABILITY, LOOSE_FIT_PROBABILITY, unlike_peers
 
-# A false flag accuses a farmer, so it counts for more than two missed ones.
-DOUBTFUL_PROBABILITY = 0.7
-LOOSE_FIT_PROBABILITY = 0.25
 MIN_EXAMPLES = 1
 MIN_COVERAGE = 0.25
 MIN_SEPARABILITY = 0.7
 
 # The rule on the similarity score alone.
-UNLIKE_SCORE, UNLIKE_PERCENTILE = 3.0, 95.0
 RIVAL_SCORE, RIVAL_SEPARABILITY = 1.5, 0.8
 
 
@@ -185,8 +182,7 @@ def _name_peers(
 
 
 def _unlike_peers(similarity: Similarity) -> NDArray[np.bool_]:
-    score = similarity.of_claim(similarity.scores)
-    return (score > UNLIKE_SCORE) & (similarity.percentile >= UNLIKE_PERCENTILE)
+    return unlike_peers(similarity.of_claim(similarity.scores), similarity.percentile)
 
 
 def _whole(figures: NDArray[np.floating]) -> NDArray[np.int64]:
