@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from parcelwatch.claims.insight.separability import roc_auc
 from parcelwatch.claims.probability import reasons
 from parcelwatch.claims.probability.estimate import estimate_wrong_claims
 from parcelwatch.claims.probability.region import Estimate
-from parcelwatch.claims.probability.separability import roc_auc
 from parcelwatch.claims.season import SeasonClaims, Verdict
 from parcelwatch.claims.settings import Settings
 from parcelwatch.claims.similarity import Similarity

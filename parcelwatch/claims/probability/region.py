@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from parcelwatch.claims.insight.separability import separability_from_rivals
 from parcelwatch.claims.probability.curves import Curves, curves_of
 from parcelwatch.claims.probability.examples import FOLD_COUNT, Examples
 from parcelwatch.claims.probability.folds import deal_folds, duplicate_groups
@@ -13,7 +14,6 @@ from parcelwatch.claims.probability.gaussian import log_likelihoods
 from parcelwatch.claims.probability.kernel import kernel_basis, ridge_shares
 from parcelwatch.claims.probability.misdeclaration import Belief, weigh_claims
 from parcelwatch.claims.probability.nearby import Nearby
-from parcelwatch.claims.probability.separability import separability_from_rivals
 from parcelwatch.claims.series import Series
 
 # Large regions get fewer trees, which bounds the time per parcel. Small ones need more.

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from parcelwatch.claims.insight.separability import roc_auc
 from parcelwatch.claims.probability import misdeclaration
-from parcelwatch.claims.probability.separability import roc_auc
 
 
 @pytest.mark.parametrize("share", [0.02, 0.15])
