@@ -19,12 +19,15 @@ def observed_series(parcel: Parcel) -> dict[str, list]:
 def evidence_for(actor: Actor, claim: Claim) -> dict[str, Any]:
     """`claim` comes from `assessed_for`. Other farms' parcels are not named to a farmer."""
     found: dict[str, Any] = {"claimed": None, "suggested": None, "nearest_peers": [], "peers": []}
+    found["outliers"] = unpack_columns(
+        claim.assessment.outliers if claim.assessment else b"", OBSERVATION
+    )
     assessment = claim.assessment
     if assessment is None:
         return found | observed_series(claim.parcel)
     curves = unpack_columns(assessment.curves, CURVE_POINT)
     found |= {"dates": curves["dates"], "ndvi": curves["ndvi"]}
-    for band, crop in ("claimed", claim.crop), ("suggested", assessment.suggested_crop):
+    for band, crop in ("claimed", assessment.crop_group), ("suggested", assessment.suggested_crop):
         mean, std = curves[f"{band}_mean"], curves[f"{band}_std"]
         if any(value is not None for value in mean):
             found[band] = {"crop": crop, "mean": mean, "std": std}
@@ -60,7 +63,12 @@ def _peers(others: QuerySet[Parcel], claim: Claim, assessment: Assessment) -> li
     within_reach = Q()
     for box in boxes_around(parcel.longitude, parcel.latitude, assessment.peer_radius_m):
         within_reach |= Q(geometry__bboverlaps=Polygon.from_bbox(box))
-    peers = others.filter(within_reach, claim__crop=claim.crop, signals__kind=Signal.NDVI)
+    peers = others.filter(
+        within_reach,
+        claim__assessments__run=assessment.run_id,
+        claim__assessments__crop_group=assessment.crop_group,
+        claim__assessments__curves__gt=b"",
+    )
     if parcel.altitude_m is not None:
         tolerance = assessment.run.settings["altitude_tolerance_m"]
         similar = (parcel.altitude_m - tolerance, parcel.altitude_m + tolerance)

@@ -12,14 +12,18 @@ from django.db.models import FilteredRelation, Q
 
 from core import bulk, jobs
 from parcels.models import Assessment, Claim, Run, Season, Signal
-from parcels.packing import pack_curves, unpack_series
+from parcels.packing import marker_bits, pack_curves, pack_markers, pack_series, unpack_series
+from parcels.training_set import decision_codes
 from parcelwatch.claims.assess import assess
+from parcelwatch.claims.grid import distinct_days
 from parcelwatch.claims.season import SeasonAssessment, SeasonClaims
 from parcelwatch.claims.settings import PRESETS, Preset
+from parcelwatch.crop_groups import CropGroups
 
 RESULT_COLUMNS = {
     "claim_id": "int8",
     "claim_version": "int4",
+    "crop_group": "varchar",
     "verdict": "varchar",
     "reason": "text",
     "wrong_probability": "float8",
@@ -32,8 +36,10 @@ RESULT_COLUMNS = {
     "peer_count": "int4",
     "peer_radius_m": "float8",
     "nearest_peers": "text[]",
+    "marker_bits": "int2",
     "run_id": "int8",
 }
+PACKED_COLUMNS = dict.fromkeys(["curves", "outliers", "markers"], "bytea")
 
 
 @dataclass(frozen=True)
@@ -58,32 +64,40 @@ def perform_run(run_id: int) -> None:
 
 
 def load_season(season: Season) -> StoredSeason:
-    ndvi = FilteredRelation("parcel__signals", condition=Q(parcel__signals__kind=Signal.NDVI))
+    """Its claims' crops are their groups."""
+    signals = {
+        kind: FilteredRelation("parcel__signals", condition=Q(parcel__signals__kind=kind))
+        for kind in (Signal.NDVI, Signal.NDVI_STD)
+    }
     rows = (
         Claim.objects.filter(parcel__season=season)
-        .annotate(ndvi=ndvi)
+        .annotate(**signals)
         .order_by("parcel__parcel_id")
         .values_list(
             "pk",
             "version",
             "parcel__parcel_id",
             "crop",
+            "decision",
             "parcel__longitude",
             "parcel__latitude",
             "parcel__altitude_m",
-            "ndvi__observations",
+            *(f"{kind}__observations" for kind in signals),
         )
     )
-    ids, versions, names, crops, longitude, latitude, altitude, packed = zip(
+    ids, versions, names, crops, decisions, longitude, latitude, altitude, ndvi, spread = zip(
         *bulk.read_rows(rows), strict=True
     )
+    groups = CropGroups(dict(season.crop_mappings.values_list("crop", "group")))
     claims = SeasonClaims(
         parcel_ids=np.array(names, dtype=object),
-        crops=np.array(crops, dtype=object),
+        crops=groups.of(np.array(crops, dtype=object)),
         longitude=np.array(longitude),
         latitude=np.array(latitude),
         altitude_m=np.array(altitude, dtype=float),
-        series=unpack_series(packed),
+        series=unpack_series(ndvi),
+        spread=unpack_series(spread) if any(spread) else None,
+        decisions=decision_codes(decisions),
     )
     return StoredSeason(claims, list(ids), list(versions))
 
@@ -93,7 +107,14 @@ def _describe(claims: SeasonClaims) -> dict[str, int | str]:
     digest = hashlib.sha256(json.dumps([list(claims.parcel_ids), list(claims.crops)]).encode())
     for array in (claims.longitude, claims.latitude, claims.altitude_m, *vars(series).values()):
         digest.update(array.data)
-    return {"claims": len(claims), "observations": len(series.days), "sha256": digest.hexdigest()}
+    decisions = np.asarray(claims.decisions, np.int8)
+    digest.update(decisions.data)
+    return {
+        "claims": len(claims),
+        "observations": len(series.days),
+        "decisions": int(np.count_nonzero(decisions)),
+        "sha256": digest.hexdigest(),
+    }
 
 
 @transaction.atomic
@@ -102,18 +123,26 @@ def _publish(run: Run, stored: StoredSeason, assessment: SeasonAssessment) -> No
         run_id=run.pk,
         claim_id=stored.claim_ids,
         claim_version=stored.claim_versions,
+        crop_group=assessment.table["crop"],
+        marker_bits=marker_bits(assessment.markers),
         priority=assessment.table["wrong_probability"].fillna(-1),
         peer_count=assessment.table["peer_count"].astype("Int64"),
         nearest_peers=assessment.table["nearest_peers"].map(list),
     )[list(RESULT_COLUMNS)]
-    results = zip(bulk.frame_rows(table), pack_curves(assessment), strict=True)
+    packed = (
+        pack_curves(assessment),
+        pack_series(assessment.outliers),
+        pack_markers(assessment.markers),
+    )
+    results = zip(bulk.frame_rows(table), *packed, strict=True)
     bulk.copy_rows(
         Assessment._meta.db_table,
-        RESULT_COLUMNS | {"curves": "bytea"},
-        ((*row, curves) for row, curves in results),
+        RESULT_COLUMNS | PACKED_COLUMNS,
+        ((*row, *packs) for row, *packs in results),
     )
     run.verdict_counts = table["verdict"].value_counts().to_dict()
-    run.save(update_fields=["settings", "code_version", "inputs", "verdict_counts"])
+    run.days, run.insight = distinct_days(assessment.series).tolist(), assessment.insight
+    run.save()
     _prune(run.season)
     Season.objects.filter(pk=run.season_id).update(current_run=run)
     jobs.finish(run)
@@ -122,6 +151,7 @@ def _publish(run: Run, stored: StoredSeason, assessment: SeasonAssessment) -> No
 def _prune(season: Season) -> None:
     """Keep the evidence behind decisions, and the outgoing run, which may still be on screen."""
     older = season.runs.filter(pk__lt=season.current_run_id or 0).values_list("pk", flat=True)
+    season.runs.exclude(insight=None).filter(pk__in=older).update(insight=None)
     with connection.cursor() as cursor:
         cursor.execute(
             """

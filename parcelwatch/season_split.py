@@ -20,6 +20,7 @@ class SeasonSignals:
     year: int | None
     rows: pd.DataFrame  # the season's part of the register, sorted by id
     series: Series  # one for each of those rows
+    spread: Series | None = None  # of `ndvi_std`, if the signals have it
 
 
 def split_by_season(
@@ -36,7 +37,10 @@ def split_by_season(
     a warning to `signals`.
     """
     ids = signals.frame["parcel_id"].array
-    dates, ndvi = signals.frame["date"].to_numpy(), signals.frame["ndvi"].to_numpy()
+    dates = signals.frame["date"].to_numpy()
+    measures = [
+        signals.frame[name].to_numpy() for name in ("ndvi", "ndvi_std") if name in signals.frame
+    ]
     windows = _windows(register, signals, season_start, observed_earlier or {})
     used = np.zeros(len(dates), bool)
     seasons = []
@@ -48,10 +52,12 @@ def split_by_season(
         if window := windows.get(_year(season)):
             inside &= (dates >= np.datetime64(window.start)) & (dates <= np.datetime64(window.end))
         used |= inside
-        series = Series.from_observations(
-            owner[inside], dates[inside], ndvi[inside], parcel_count=len(rows)
+        own = slice(None) if inside.all() else inside  # a view, where a mask would copy
+        series = (
+            Series.from_observations(owner[own], dates[own], values[own], parcel_count=len(rows))
+            for values in measures
         )
-        seasons.append(SeasonSignals(_year(season), rows, series))
+        seasons.append(SeasonSignals(_year(season), rows, *series))
     if not used.all():
         _report_unused(signals, used, windows)
     return seasons

@@ -56,6 +56,14 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
         raise _unwritable(path, error) from None
 
 
+def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
+    """The CSV that `write_table` would write, for the service to stream part by part."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_table(table, Path(folder) / "part.csv")
+        text = (Path(folder) / "part.csv").read_text("utf-8")
+    return text if header else text.partition("\n")[2]
+
+
 def _unwritable(path: Path, error: OSError) -> InputError:
     return InputError(str(path), f"the output cannot be written: {error.strerror or error}")
 

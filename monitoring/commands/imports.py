@@ -1,6 +1,5 @@
 """`import parcels` and `import signals`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +7,7 @@ import typer
 
 from monitoring.commands.organisations import Org, operator_of
 from parcelwatch.commands import options
-from parcelwatch.errors import PROBLEMS_IN_MESSAGE, Problem
+from parcelwatch.errors import Problem
 
 app = typer.Typer(no_args_is_help=True, help="Import a file and queue the work that follows.")
 
@@ -45,7 +44,7 @@ def _import(
     kind: str, path: Path, slug: str, given: dict[str, Any], season_start: str | None = None
 ) -> None:
     from monitoring.service import connected
-    from parcelwatch.commands.progress import show_progress
+    from parcelwatch.commands.progress import show_progress, show_warnings
 
     with connected() as service:
         from django.utils import timezone
@@ -59,7 +58,11 @@ def _import(
             options={name: value for name, value in given.items() if value is not None},
             started_at=timezone.now(),
         )
-        with show_progress() as progress, operator_of(slug, create=kind == "parcels") as actor:
+        with (
+            show_warnings() as warn,
+            show_progress() as progress,
+            operator_of(slug, create=kind == "parcels") as actor,
+        ):
             progress(f"Reading {kind}", 0)
             table = files.read(kind, path, str(path), record.options)
             progress("Storing", 0)
@@ -69,11 +72,9 @@ def _import(
                 actor.organisation.save()
             record.organisation, record.requested_by = actor.organisation, actor.name
             files.store(actor, record, table)
+            for finding in record.report:
+                warn(Problem(**finding).describe(str(path)))
 
-        for finding in record.report[:PROBLEMS_IN_MESSAGE]:
-            print(f"warning: {Problem(**finding).describe(str(path))}", file=sys.stderr)
-        if len(record.report) > PROBLEMS_IN_MESSAGE:
-            print(f"The report of import {record.pk} has more warnings.", file=sys.stderr)
         counts = ", ".join(f"{count:,} {what}" for what, count in (record.counts or {}).items())
         print(f"{'Parcels' if kind == 'parcels' else 'Observations'} of {slug}: {counts}.")
         if Run.objects.visible_to(actor).unfinished().exists():

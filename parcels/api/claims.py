@@ -17,12 +17,18 @@ from parcels.api.register import SeriesSerializer
 from parcels.decisions import amend
 from parcels.evidence import evidence_for
 from parcels.models import Claim, ClaimVersion, Decision, Status
-from parcels.models.runs import VERDICTS
+from parcels.models.runs import MARKERS, VERDICTS
 
 
 def assessed(name: str) -> dict[str, Any]:
     """Options of a field that is null until the claim's present version has been scored."""
     return {"source": f"assessment.{name}", "allow_null": True, "read_only": True}
+
+
+class MarkerSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(MARKERS)
+    first_date = serializers.DateField()
+    last_date = serializers.DateField()
 
 
 class ClaimSerializer(WithGeometry, serializers.Serializer):
@@ -42,6 +48,8 @@ class ClaimSerializer(WithGeometry, serializers.Serializer):
     nearest_peers = serializers.ListField(
         child=serializers.CharField(), **assessed("nearest_peers")
     )
+    crop_group = serializers.CharField(**assessed("crop_group"))
+    markers = MarkerSerializer(many=True, **assessed("marker_list"))
     status = serializers.ChoiceField(Status.choices)
     decision = serializers.ChoiceField(Decision.choices, allow_null=True)
     version = serializers.IntegerField()
@@ -84,6 +92,7 @@ class NearestPeerSerializer(PeerSerializer, SeriesSerializer):
 
 
 class EvidenceSerializer(SeriesSerializer):
+    outliers = SeriesSerializer(help_text="Left out by the cloud filter.")
     claimed = BandSerializer(allow_null=True)
     suggested = BandSerializer(allow_null=True)
     nearest_peers = NearestPeerSerializer(many=True)

@@ -4,14 +4,16 @@ from typing import cast
 
 import django_filters
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django_filters.utils import translate_validation
 from rest_framework.request import Request
 
 from core.actors import Actor
 from core.api.spatial import BoxFilter
 from parcels.models import Claim, Decision, Status
-from parcels.models.runs import VERDICTS
+from parcels.models.runs import MARKERS, VERDICTS
+from parcels.packing import MARKER_KINDS
+from parcelwatch.claims.marker_kinds import Marker
 
 WORST_FIRST = ("-current__priority", "pk")
 
@@ -48,6 +50,12 @@ class ClaimFilter(django_filters.FilterSet):
         method="by_status",
         help_text="`doubtful` alone gives the undecided queue, worst first.",
     )
+
+    marker = django_filters.ChoiceFilter(choices=MARKERS, method="by_marker")
+
+    def by_marker(self, claims: QuerySet, name: str, marker: str) -> QuerySet:
+        bit = 1 << MARKER_KINDS.index(Marker(marker))
+        return claims.alias(marked=F("current__marker_bits").bitand(bit)).filter(marked=bit)
 
     def by_verdict(self, claims: QuerySet, name: str, verdict: str) -> QuerySet:
         return claims.filter(verdict=verdict).order_by(*WORST_FIRST)

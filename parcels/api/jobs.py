@@ -77,7 +77,7 @@ class NewRunSerializer(serializers.Serializer):
 class RunViewSet(JobViewSet):
     """Scoring runs, newest first. Every import and amendment starts one by itself."""
 
-    queryset = Run.objects.select_related("season")
+    queryset = Run.objects.select_related("season").defer("insight")
     serializer_class = RunSerializer
     filterset_class = RunFilter
 

@@ -1,18 +1,21 @@
 """Seasons and parcels."""
 
-from drf_spectacular.utils import extend_schema
+from django.http import StreamingHttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.negotiation import AnyAccept
 from core.api.scoped import ScopedViewSet
 from core.api.spatial import SpatialViewSet, WithGeometry
 from core.api.views import WorkSerializer
 from parcels.api.filters import ParcelFilter, filtered_claims
 from parcels.evidence import observed_series
-from parcels.models import Parcel, Season
+from parcels.models import Parcel, Run, Season
 from parcels.summary import summarise
 
 
@@ -48,6 +51,26 @@ class SeasonViewSet(ScopedViewSet):
         """Counts by status and crop, bounds and work in progress. Takes the filters of claims."""
         summary = summarise(self.actor, self.get_object(), filtered_claims(request))
         return Response(SummarySerializer(summary).data)
+
+    @extend_schema(
+        parameters=[OpenApiParameter("dropped", bool, description="What is left out, and why.")],
+        responses={(200, "text/csv"): str},
+    )
+    @action(detail=True, url_path="training-set", content_negotiation_class=AnyAccept)
+    def training_set(self, request: Request, year: str) -> StreamingHttpResponse:
+        """The claims that are fit to train a classifier on, with their NDVI on each date."""
+        from parcels.training_set import training_csv  # pandas, which few requests need
+
+        run = Run.objects.visible_to(self.actor).filter(pk=self.get_object().current_run_id).first()
+        if run is None:
+            raise NotFound("This season has no run that you can see.")
+        dropped = serializers.BooleanField().run_validation(request.GET.get("dropped", False))
+        name = f"{'dropped' if dropped else 'training-set'}-{run.season.year}.csv"
+        return StreamingHttpResponse(
+            training_csv(self.actor, run, dropped=dropped),
+            content_type="text/csv; charset=utf-8",
+            headers={"Content-Disposition": f'attachment; filename="{name}"'},
+        )
 
 
 class ParcelSerializer(WithGeometry, serializers.ModelSerializer):

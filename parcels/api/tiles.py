@@ -3,22 +3,14 @@
 from django.http import Http404, HttpResponse
 from django.utils.cache import patch_cache_control
 from drf_spectacular.utils import extend_schema
-from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from core.api.negotiation import AnyAccept
 from parcels.api.filters import filtered_claims
 from parcels.tiles import MAX_ZOOM, claims_tile
 
 MEDIA_TYPE = "application/vnd.mapbox-vector-tile"
-
-
-class AnyAccept(DefaultContentNegotiation):
-    """Map clients name the tile format in many ways, and there is only one to give."""
-
-    def select_renderer(self, request: Request, *args: object) -> tuple[BaseRenderer, str]:
-        return BaseRenderer(), MEDIA_TYPE
 
 
 class ClaimTileView(APIView):

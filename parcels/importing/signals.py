@@ -51,28 +51,35 @@ def store_signals(actor: Actor, table: SignalTable) -> Outcome:
     for part in parts:
         if len(part.series.days):
             season = seasons[part.year]
-            added, changed = store_series(season, part.rows["pk"].to_numpy(), part.series)
+            pks = part.rows["pk"].to_numpy()
+            added, changed = store_series(pks, part.series, Signal.NDVI)
             outcome.add(season, rows=len(part.series.days), added=added, changed=changed)
+            if part.spread is not None and any(store_series(pks, part.spread, Signal.NDVI_STD)):
+                outcome.changed_seasons.add(season)
+            note_observed(season, part.series)
+    bulk.refresh_statistics(Signal)
     return outcome
 
 
-def store_series(season: Season, parcel_pks: NDArray[np.int64], new: Series) -> tuple[int, int]:
+def store_series(parcel_pks: NDArray[np.int64], new: Series, kind: str) -> tuple[int, int]:
     """Returns how many observations were added, and how many changed their value."""
     added = changed = 0
     for start in range(0, len(new), PARCELS_PER_BATCH):
         batch = slice(start, start + PARCELS_PER_BATCH)
-        batch_added, batch_changed = _merge(parcel_pks[batch].tolist(), _part(new, batch))
+        batch_added, batch_changed = _merge(parcel_pks[batch].tolist(), _part(new, batch), kind)
         added, changed = added + batch_added, changed + batch_changed
+    return added, changed
+
+
+def note_observed(season: Season, new: Series) -> None:
     ends: list[date] = np.array([new.days.min(), new.days.max()], "datetime64[D]").tolist()
     season.first_observed = min(ends[0], season.first_observed or date.max)
     season.last_observed = max(ends[1], season.last_observed or date.min)
     season.save(update_fields=["first_observed", "last_observed"])
-    bulk.refresh_statistics(Signal)
-    return added, changed
 
 
-def _merge(parcel_pks: list[int], new: Series) -> tuple[int, int]:
-    signals = Signal.objects.filter(kind=Signal.NDVI, parcel__in=bulk.one_of(parcel_pks))
+def _merge(parcel_pks: list[int], new: Series, kind: str) -> tuple[int, int]:
+    signals = Signal.objects.filter(kind=kind, parcel__in=bulk.one_of(parcel_pks))
     stored = dict(bulk.read_rows(signals.values_list("parcel_id", "observations")))
     old = unpack_series([stored.get(pk) for pk in parcel_pks])
     merged, changed = _updated(old, new)
@@ -80,7 +87,7 @@ def _merge(parcel_pks: list[int], new: Series) -> tuple[int, int]:
     differing = (row for row in packed if row[1] != stored.get(row[0], b""))
     columns = {"parcel_id": "int8", "observations": "bytea"}
     with bulk.staged("incoming", columns, differing), connection.cursor() as cursor:
-        cursor.execute(UPSERT, [Signal.NDVI])
+        cursor.execute(UPSERT, [kind])
     return len(merged.days) - len(old.days), changed
 
 

@@ -119,6 +119,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("verdict_counts", models.JSONField(null=True)),
+                (
+                    "days",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.IntegerField(),
+                        help_text="Scored, since 1970.",
+                        null=True,
+                        size=None,
+                    ),
+                ),
+                (
+                    "insight",
+                    models.JSONField(help_text="Which crops can be told apart.", null=True),
+                ),
             ],
             bases=("core.job",),
         ),
@@ -166,6 +179,10 @@ class Migration(migrations.Migration):
                 ),
                 ("claim_version", models.PositiveIntegerField()),
                 (
+                    "crop_group",
+                    models.CharField(help_text="What it was compared as.", max_length=200),
+                ),
+                (
                     "verdict",
                     models.CharField(
                         choices=[
@@ -195,6 +212,15 @@ class Migration(migrations.Migration):
                 (
                     "curves",
                     models.BinaryField(help_text="The scored series and its peers' bands, packed."),
+                ),
+                (
+                    "outliers",
+                    models.BinaryField(help_text="What the cloud filter left out, packed."),
+                ),
+                ("markers", models.BinaryField()),
+                (
+                    "marker_bits",
+                    models.PositiveSmallIntegerField(help_text="A bit for each kind, to filter."),
                 ),
                 (
                     "run",
@@ -269,6 +295,28 @@ class Migration(migrations.Migration):
                 related_name="parcels",
                 to="parcels.season",
             ),
+        ),
+        migrations.CreateModel(
+            name="CropMapping",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("crop", models.CharField(max_length=200, verbose_name="declared crop")),
+                ("group", models.CharField(max_length=200, verbose_name="group")),
+                (
+                    "season",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="crop_mappings",
+                        to="parcels.season",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Signal",
@@ -398,6 +446,10 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(
                 condition=models.Q(("geometry__isvalid", True)), name="parcel_geometry_valid"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="cropmapping",
+            constraint=models.UniqueConstraint(fields=("season", "crop"), name="crop_mapped_once"),
         ),
         migrations.AddConstraint(
             model_name="claimversion",

@@ -1,4 +1,5 @@
 from parcels.models.claims import Claim, ClaimVersion, Decision, Review, Status
+from parcels.models.crops import CropMapping
 from parcels.models.imports import Import
 from parcels.models.register import Parcel, Season, Signal
 from parcels.models.runs import Assessment, Run
@@ -7,6 +8,7 @@ __all__ = [
     "Assessment",
     "Claim",
     "ClaimVersion",
+    "CropMapping",
     "Decision",
     "Import",
     "Parcel",

@@ -69,7 +69,7 @@ class Parcel(models.Model):
 class Signal(models.Model):
     """A parcel's whole series of one index, in the form that `parcels.packing` describes."""
 
-    NDVI = "ndvi"
+    NDVI, NDVI_STD = "ndvi", "ndvi_std"
 
     pk = models.CompositePrimaryKey("parcel", "kind")
     parcel = models.ForeignKey(Parcel, models.CASCADE, related_name="signals", db_index=False)

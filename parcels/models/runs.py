@@ -6,11 +6,20 @@ from django.utils.translation import gettext_lazy as _
 
 from core.models import Job
 from parcels.models.register import Season
+from parcels.packing import unpack_markers
+from parcelwatch.claims.marker_kinds import Marker
 
 VERDICTS = [
     ("consistent", _("Consistent")),
     ("doubtful", _("Doubtful")),
     ("not_assessable", _("Not assessable")),
+]
+MARKERS = [
+    (Marker.MOWING.value, _("Mowing")),
+    (Marker.BARE_SOIL.value, _("Bare soil")),
+    (Marker.HARVEST.value, _("Harvest")),
+    (Marker.NO_FARMING.value, _("No sign of farming")),
+    (Marker.NOT_UNIFORM.value, _("Not uniform")),
 ]
 
 
@@ -24,6 +33,8 @@ class Run(Job):
     code_version = models.CharField(max_length=50, blank=True)
     inputs = models.JSONField(null=True, help_text=_("Counts and a digest of what was scored."))
     verdict_counts = models.JSONField(null=True)
+    days = ArrayField(models.IntegerField(), null=True, help_text=_("Scored, since 1970."))
+    insight = models.JSONField(null=True, help_text=_("Which crops can be told apart."))
 
 
 class Assessment(models.Model):
@@ -34,6 +45,7 @@ class Assessment(models.Model):
         "parcels.Claim", models.PROTECT, related_name="assessments", db_index=False
     )
     claim_version = models.PositiveIntegerField()
+    crop_group = models.CharField(max_length=200, help_text=_("What it was compared as."))
     verdict = models.CharField(max_length=20, choices=VERDICTS)
     reason = models.TextField()
     wrong_probability = models.FloatField(null=True)
@@ -48,6 +60,9 @@ class Assessment(models.Model):
     peer_radius_m = models.FloatField(null=True)
     nearest_peers = ArrayField(models.TextField())
     curves = models.BinaryField(help_text=_("The scored series and its peers' bands, packed."))
+    outliers = models.BinaryField(help_text=_("What the cloud filter left out, packed."))
+    markers = models.BinaryField()
+    marker_bits = models.PositiveSmallIntegerField(help_text=_("A bit for each kind, to filter."))
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "claim"], name="assessed_once")]
@@ -55,3 +70,7 @@ class Assessment(models.Model):
 
     def __str__(self) -> str:
         return f"{self.verdict} in run {self.run_id}"
+
+    @property
+    def marker_list(self) -> list[dict]:
+        return unpack_markers(self.markers)

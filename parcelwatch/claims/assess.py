@@ -1,17 +1,22 @@
 """The whole assessment of one season's claims."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from parcelwatch.claims.clouds import find_outliers
+from parcelwatch.claims.insight import describe_crops
+from parcelwatch.claims.markers import find_markers
 from parcelwatch.claims.nearest import nearest_peers
 from parcelwatch.claims.rank import intra_class_ranks
 from parcelwatch.claims.season import PeerBand, SeasonAssessment, SeasonClaims
+from parcelwatch.claims.series import Series
 from parcelwatch.claims.settings import Settings
 from parcelwatch.claims.similarity import peer_band, score_similarity
 from parcelwatch.claims.verdicts import judge
@@ -53,9 +58,9 @@ def assess(
         report(stage, 0.0)
         return partial(report, stage)
 
-    if until is not None:
-        claims = replace(claims, series=claims.series.until(until))
-    columns, claimed_band = _judge_claims(claims, settings, begin)
+    begin("Filtering clouds")
+    claims, outliers = usable_observations(claims, settings, until)
+    columns, claimed_band, insight = _judge_claims(claims, settings, begin)
     nearest = nearest_peers(claims, settings, progress=begin("Finding the nearest peers"))
     ranks = intra_class_ranks(claims, settings, progress=begin("Ranking within each crop"))
     table = columns.assign(
@@ -65,12 +70,32 @@ def assess(
         nearest_peers=_id_tuples(claims.parcel_ids, nearest),
     )
     suggested_band = peer_band(claims, table["suggested_crop"].to_numpy(dtype=object), settings)
-    return SeasonAssessment(table[list(COLUMNS)], claims.series, claimed_band, suggested_band)
+    return SeasonAssessment(
+        table[list(COLUMNS)],
+        claims.series,
+        claimed_band,
+        suggested_band,
+        outliers,
+        find_markers(claims),
+        insight,
+    )
+
+
+def usable_observations(
+    claims: SeasonClaims, settings: Settings, until: date | None = None
+) -> tuple[SeasonClaims, Series]:
+    """The claims with what may be scored, and the outliers that were taken from them."""
+    if until is not None:
+        spread = None if claims.spread is None else claims.spread.until(until)
+        claims = replace(claims, series=claims.series.until(until), spread=spread)
+    series = claims.series
+    outlying = find_outliers(claims) if settings.filter_clouds else np.zeros(len(series.days), bool)
+    return replace(claims, series=series.where(~outlying)), series.where(outlying)
 
 
 def _judge_claims(
     claims: SeasonClaims, settings: Settings, begin: Callable[[str], Callable[[float], None]]
-) -> tuple[pd.DataFrame, PeerBand]:
+) -> tuple[pd.DataFrame, PeerBand, Mapping[str, Any]]:
     """All that needs the matrices of parcels by crops, which are large and freed on return."""
     similarity = score_similarity(claims, settings, progress=begin("Comparing with neighbours"))
     judged = begin("Weighing the evidence")
@@ -84,7 +109,7 @@ def _judge_claims(
         peer_count=pd.array(similarity.of_claim(similarity.peer_counts), dtype="Int64"),
         peer_radius_m=similarity.of_claim(similarity.radius_m),
     )
-    return columns, similarity.claimed_band
+    return columns, similarity.claimed_band, describe_crops(claims, similarity, settings)
 
 
 def _id_tuples(parcel_ids: NDArray[np.object_], rows: NDArray[np.int64]) -> pd.Series:

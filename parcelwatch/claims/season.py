@@ -1,13 +1,18 @@
 """What scoring takes and what it gives, for one season."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from parcelwatch.claims.series import Series
+
+if TYPE_CHECKING:
+    from parcelwatch.claims.markers import Markers
 
 CONFIRMED, REJECTED = 1, -1
 
@@ -63,3 +68,6 @@ class SeasonAssessment:
     series: Series  # the observations that were scored
     claimed_band: PeerBand
     suggested_band: PeerBand  # NaN throughout for a claim with no suggested crop
+    outliers: Series  # the observations that the cloud filter left out
+    markers: "Markers"
+    insight: Mapping[str, Any]  # which crops can be told apart; see `describe_crops`

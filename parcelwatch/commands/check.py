@@ -1,89 +1,90 @@
 """The `check` command."""
 
-from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from parcelwatch.claims.settings import Preset
 from parcelwatch.commands import options
-from parcelwatch.commands.progress import say, show_progress
-from parcelwatch.errors import PROBLEMS_IN_MESSAGE
-from parcelwatch.seasons import parse_season_start
+from parcelwatch.commands.progress import say, show_progress, show_warnings
 
 
-def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise typer.BadParameter(f"{text!r} is not a date such as 2024-06-30") from None
-
-
-def _month_and_day(text: str | None) -> tuple[int, int] | None:
-    try:
-        return None if text is None else parse_season_start(text)
-    except ValueError:
-        raise typer.BadParameter(
-            f"{text!r} is not a month and day such as 09-01", param_hint="'--season-start'"
-        ) from None
+def _also(what: str) -> Any:
+    return typer.Option(metavar="FILE", help=what, rich_help_panel="Also write, as CSV or Parquet")
 
 
 def check(
-    parcels: Annotated[
-        Path, typer.Argument(help="GeoPackage, GeoJSON, Shapefile (also zipped) or GeoParquet.")
-    ],
-    signals: Annotated[Path, typer.Argument(help="CSV or Parquet with parcel_id, date and ndvi.")],
+    parcels: options.Parcels,
+    signals: options.Signals,
     output: Annotated[
         Path, typer.Option("--output", "-o", help="A .csv, .parquet, .gpkg or .geojson file.")
     ],
-    until: Annotated[
-        date | None,
-        typer.Option(parser=_day, metavar="DATE", help="Use no observation after this day."),
-    ] = None,
-    preset: Annotated[
-        Preset, typer.Option(help="'paper' scores as the published method does.")
-    ] = Preset.DEFAULT,
+    until: options.Until = None,
+    preset: options.PresetName = Preset.DEFAULT,
+    keep_outliers: options.KeepOutliers = False,
     id_column: options.IdColumn = None,
     crop_column: options.CropColumn = None,
     crs: options.Crs = None,
     layer: options.Layer = None,
     season: options.Season = None,
     season_start: options.SeasonStart = None,
+    groups: options.Groups = None,
+    hcat: options.Hcat = None,
+    hcat_level: options.HcatLevel = None,
+    markers: Annotated[Path | None, _also("Mowing, harvest and the rest, one to a row.")] = None,
+    outliers: Annotated[Path | None, _also("The observations taken for cloud.")] = None,
+    training_set: Annotated[Path | None, _also("The claims that are fit to train on.")] = None,
+    dropped: Annotated[Path | None, _also("The claims that are not, with reasons.")] = None,
 ) -> None:
     """Score every crop claim against its neighbours, from files alone."""
-    start = _month_and_day(season_start)
+    start = options.month_and_day(season_start)
+    if (hcat or hcat_level) and not groups:
+        raise typer.BadParameter("it needs --groups", param_hint="'--hcat'")
 
-    from parcelwatch.check import check as check_claims
+    from parcelwatch.check import Findings, examine
     from parcelwatch.claims.season import Verdict
     from parcelwatch.writers import require_writable, write_table
 
-    require_writable(output, inputs=[parcels, signals])
-    warnings: list[str] = []
-    with show_progress() as progress:
-        result = check_claims(
+    asked = {
+        Findings.markers: markers,
+        Findings.outliers: outliers,
+        Findings.training_set: training_set,
+        Findings.dropped: dropped,
+    }
+    extras = {table: path for table, path in asked.items() if path}
+    outputs = [output, *extras.values()]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise typer.BadParameter("each output needs a file of its own")
+    for path in outputs:
+        require_writable(path, inputs=filter(None, [parcels, signals, groups, hcat]))
+        if path != output and path.suffix.lower() not in (".csv", ".parquet"):
+            raise typer.BadParameter(f"{path} holds no outlines; name a .csv or .parquet file")
+    with show_warnings() as warn, show_progress() as progress:
+        findings = examine(
             parcels,
             signals,
             until=until,
             preset=preset,
+            keep_outliers=keep_outliers,
             id_column=id_column,
             crop_column=crop_column,
             crs=crs,
             layer=layer,
             season=season,
             season_start=start,
+            groups=groups,
+            hcat=hcat,
+            hcat_level=hcat_level,
             progress=progress,
-            warn=warnings.append,
+            warn=warn,
         )
         progress("Writing", 0)
+        result = findings.claims()
         write_table(result, output)
+        for table, path in extras.items():
+            write_table(table(findings), path)
 
-    # The signals' few warnings come last, and must not drown in a register's repairs.
-    half = PROBLEMS_IN_MESSAGE // 2
-    if len(warnings) > PROBLEMS_IN_MESSAGE + 1:
-        warnings[half:-half] = [f"... {len(warnings) - 2 * half:,} more ..."]
-    for warning in warnings:
-        say(f"Warning: {warning}")
     counts = ", ".join(
         f"{(result['verdict'] == verdict).sum():,} {verdict.replace('_', ' ')}"
         for verdict in Verdict

@@ -1,9 +1,50 @@
 """Options that mean the same to every command that reads parcels or signals."""
 
+from datetime import date
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from parcelwatch.claims.settings import Preset
+from parcelwatch.seasons import parse_season_start
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a date such as 2024-06-30") from None
+
+
+def month_and_day(text: str | None) -> tuple[int, int] | None:
+    """The value of a `SeasonStart`."""
+    try:
+        return None if text is None else parse_season_start(text)
+    except ValueError:
+        raise typer.BadParameter(
+            f"{text!r} is not a month and day such as 09-01", param_hint="'--season-start'"
+        ) from None
+
+
+Parcels = Annotated[
+    Path, typer.Argument(help="GeoPackage, GeoJSON, Shapefile (also zipped) or GeoParquet.")
+]
+Signals = Annotated[Path, typer.Argument(help="CSV or Parquet with parcel_id, date and ndvi.")]
+Until = Annotated[
+    date | None,
+    typer.Option(parser=_day, metavar="DATE", help="Use no observation after this day."),
+]
+PresetName = Annotated[Preset, typer.Option(help="'paper' scores as the published method does.")]
+KeepOutliers = Annotated[bool, typer.Option("--keep-outliers", help="Turn the cloud filter off.")]
+Groups = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Compare by group: a crop,group table or an HCAT mapping."),
+]
+Hcat = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The HCAT taxonomy, for --hcat-level.")
+]
+HcatLevel = Annotated[int | None, typer.Option(help="Roll HCAT codes up to this level.")]
 IdColumn = Annotated[str | None, typer.Option(help="The column of parcel ids.")]
 CropColumn = Annotated[str | None, typer.Option(help="The column of claimed crops.")]
 Crs = Annotated[

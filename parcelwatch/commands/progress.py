@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from parcelwatch.errors import PROBLEMS_IN_MESSAGE
+
 PLAIN_STEPS = 4
 
 
@@ -25,6 +27,19 @@ def show_progress() -> Iterator[Callable[[str, float], None]]:
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda stage, share: bar.update(task, description=stage, completed=share)
+
+
+@contextmanager
+def show_warnings() -> Iterator[Callable[[str], None]]:
+    """Yields a function that takes a warning. They are shown when the work has succeeded."""
+    warnings: list[str] = []
+    yield warnings.append
+    # The signals' few warnings come last, and must not drown in a register's repairs.
+    half = PROBLEMS_IN_MESSAGE // 2
+    if len(warnings) > PROBLEMS_IN_MESSAGE + 1:
+        warnings[half:-half] = [f"... {len(warnings) - 2 * half:,} more ..."]
+    for warning in warnings:
+        say(f"Warning: {warning}")
 
 
 def _plain_lines() -> Callable[[str, float], None]:

@@ -25,7 +25,10 @@ SAME_NDVI = 0.00005
 
 @dataclass(frozen=True)
 class SignalTable:
-    """`frame` has row, parcel_id (categorical), date and ndvi (float32), in the file's order."""
+    """`frame` has row, parcel_id (categorical), date and ndvi (float32), in the file's order.
+
+    It has ndvi_std (NaN where unknown) if the file does.
+    """
 
     name: str
     warnings: list[Problem]
@@ -63,10 +66,11 @@ def read_signals(
         Column("parcel_id", id_names, advice="Name the id column with --id-column"),
         Column("date", ("date",)),
         Column("ndvi", ("ndvi",)),
+        Column("ndvi_std", ("ndvi_std",), required=False),
     ]
     ids, dates = cells.Distinct(), cells.Distinct()
     # These grow in place, where joining batches would need the memory twice.
-    row_store, ndvi_store = array("i"), array("f")
+    row_store, ndvi_store, std_store = array("i"), array("f"), array("f")
     for batch in read_batches(path, wanted, report):
         values = cells.numbers(batch.cells["ndvi"], batch.rows, report, what="NDVI", within=(-1, 1))
         seen = ~np.isnan(values)
@@ -74,6 +78,11 @@ def read_signals(
         dates.add(batch.cells["date"].filter(seen))
         row_store.frombytes(batch.rows[seen].tobytes())
         ndvi_store.frombytes(values[seen].astype(np.float32).tobytes())
+        if "ndvi_std" in batch.cells:
+            std = cells.numbers(
+                batch.cells["ndvi_std"], batch.rows, report, what="ndvi_std", within=(0, 1)
+            )
+            std_store.frombytes(std[seen].astype(np.float32).tobytes())
     if not row_store:
         report.raise_errors()
         raise report.refuse("the table holds no NDVI values")
@@ -92,6 +101,9 @@ def read_signals(
         parcel = parcel[~repeated]
     seconds = np.multiply(days, SECONDS_PER_DAY, dtype=np.int64).view("datetime64[s]")
     columns = {"row": rows, "parcel_id": parcel, "date": seconds, "ndvi": ndvi}
+    if std_store:
+        std = np.frombuffer(std_store, np.float32)
+        columns["ndvi_std"] = std if repeated is None else std[~repeated]
     return SignalTable(report.name, report.warnings, pd.DataFrame(columns, copy=False))
 
 
