@@ -5,11 +5,13 @@ from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog
 
 from core.admin.site import site
+from parcels.crop_groups_page import crop_groups_page
 from parcels.pages import review_map
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="map", query_string=True)),
     path("admin/map/", site.admin_view(review_map), name="map"),
+    path("admin/crop-groups/", site.admin_view(crop_groups_page), name="crop-groups"),
     path("admin/messages.js", JavaScriptCatalog.as_view(packages=["parcels"]), name="messages"),
     path("admin/", site.urls),
 ]

@@ -26,6 +26,7 @@ api.register("audit", AuditViewSet)
 
 urlpatterns = [
     path("api/v1/", include(api.urls)),
+    path("api/v1/seasons/<int:year>/crop-groups/", include("parcels.api.crop_groups")),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("tiles/claims/<int:z>/<int:x>/<int:y>.mvt", ClaimTileView.as_view(), name="claims-tile"),

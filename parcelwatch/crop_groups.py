@@ -2,12 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from parcelwatch.crop_names import crop_key
+
+
+@dataclass(frozen=True)
+class CodeUse:
+    crop: str
+    claims: int
+    group: str | None
 
 
 class CropGroups:
@@ -36,8 +44,19 @@ class CropGroups:
     def unmapped(self, crops: NDArray[np.object_]) -> dict[str, int]:
         """How often each code without a group is declared, commonest first."""
         counts = Counter(crops.tolist())
-        mapped = self.mapped(counts)
-        return {crop: n for crop, n in counts.most_common() if crop and crop not in mapped}
+        return {use.crop: use.claims for use in self.uses(counts) if use.group is None}
+
+    def uses(self, claims: Mapping[str, int]) -> list[CodeUse]:
+        """Every declared or mapped code: the unmapped first, then the most often declared."""
+        entries = matching_codes(claims, self._groups)
+        uses = [
+            CodeUse(crop, count, self._groups[entries[crop]] if crop in entries else None)
+            for crop, count in claims.items()
+            if crop
+        ]
+        undeclared = self._groups.keys() - entries.values()
+        uses += [CodeUse(code, 0, self._groups[code]) for code in undeclared]
+        return sorted(uses, key=lambda use: (use.group is not None, -use.claims, use.crop))
 
 
 def matching_codes(codes: Iterable[str], known: Iterable[str]) -> dict[str, str]:

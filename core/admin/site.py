@@ -1,5 +1,6 @@
 """An admin site in which rights come from memberships, not from Django's permissions."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
@@ -9,16 +10,27 @@ from django.core.exceptions import ValidationError
 from django.forms import ModelChoiceField
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from core.actors import Actor
+from core.actors import Actor, Role
 from core.members import CHOSEN_ORGANISATION, actor_for_session, organisations_of
 from core.models import User
 
 SECTIONS = {"parcels": _("Monitoring"), "core": _("Organisation")}
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page that is no list of one model's rows, for the index and the side bar."""
+
+    section: str
+    url_name: str
+    name: Any
+    summary: Any
+    readers: frozenset[Role]
 
 
 def actor_of(request: HttpRequest) -> Actor | None:
@@ -57,6 +69,7 @@ class Site(admin.AdminSite):
     index_title = _("Records")
     empty_value_display = "\N{EN DASH}"
     login_form = LoginForm
+    pages: list[Page] = []
 
     def has_permission(self, request: HttpRequest) -> bool:
         return is_superuser(request) or actor_of(request) is not None
@@ -72,6 +85,11 @@ class Site(admin.AdminSite):
         for app in apps.values():
             for entry in app["models"]:
                 entry["summary"] = getattr(self.get_model_admin(entry["model"]), "summary", "")
+        actor = actor_of(request)
+        for page in self.pages:
+            if actor and actor.role in page.readers and page.section in apps:
+                link = {"admin_url": reverse(page.url_name), "name": page.name}
+                apps[page.section]["models"].append(link | {"summary": page.summary})
         return [apps[label] | {"name": name} for label, name in SECTIONS.items() if label in apps]
 
     def get_urls(self) -> list[Any]:

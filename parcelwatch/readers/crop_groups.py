@@ -2,11 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from parcelwatch.crop_groups import matching_codes
 from parcelwatch.crop_names import crop_key
 from parcelwatch.errors import Problem
 from parcelwatch.readers import cells
@@ -24,6 +27,8 @@ COLUMNS = (
     Column("HCAT code", ("HCAT3_code",), required=False),
 )
 TAXONOMY_COLUMNS = (Column("HCAT name", ("HCAT3_name",)), Column("HCAT code", ("HCAT3_code",)))
+# Our own CSV files put an apostrophe before text that a spreadsheet would run.
+FORMULA_GUARD = r"""(^|[;\t])'([ "]*[=+\-@])"""
 
 Cells = dict[str, str]
 
@@ -40,6 +45,15 @@ class CropGroupTable:
     groups: dict[str, str]
     rows: dict[str, int]
     crop_names: frozenset[str]
+
+    def for_register(self, declared: Iterable[str]) -> dict[str, str]:
+        """`groups` without the names if a register declares only codes, and the reverse."""
+        by_name = {c in self.crop_names for c in matching_codes(declared, self.groups).values()}
+        return {
+            crop: group
+            for crop, group in self.groups.items()
+            if not by_name or (crop in self.crop_names) in by_name
+        }
 
 
 def read_crop_groups(
@@ -80,6 +94,7 @@ def _records(path: Path, wanted: tuple[Column, ...], report: Report) -> dict[int
         columns = {}
         for column in wanted:
             text = cells.identifiers(batch.cells.get(column.key, pa.nulls(len(batch.rows))))
+            text = pc.replace_substring_regex(text, FORMULA_GUARD, r"\1\2")
             for marked, cause in cells.label_faults(text, column.key):
                 report.errors(batch.rows, marked, cause)
             # A stray quote would otherwise make one long name of the rows below it.

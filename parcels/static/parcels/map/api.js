@@ -45,7 +45,7 @@ export function latestOnly(load) {
   };
 }
 
-async function send(url, options) {
+export async function send(url, options) {
   const response = await fetch(url, options).catch(() => {
     throw new ApiError(gettext("The server cannot be reached. Check your connection."));
   });
