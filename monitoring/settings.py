@@ -121,6 +121,10 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Crop claims, checked against their neighbours from orbit.",
     "VERSION": version("parcelwatch"),
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "MarkerEnum": "parcels.models.runs.MARKERS",
+        "ImportKindEnum": "parcels.models.imports.Import.Kind",
+    },
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],

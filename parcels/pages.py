@@ -10,6 +10,7 @@ from core.actors import INSPECTORS
 from core.admin.scoped import may_read
 from core.admin.site import actor_of, site
 from parcels.models import Review, Status
+from parcels.models.runs import MARKERS
 
 
 def review_map(request: HttpRequest) -> HttpResponse:
@@ -20,6 +21,7 @@ def review_map(request: HttpRequest) -> HttpResponse:
         "basemapUrl": settings.BASEMAP_URL,
         "basemapCredit": escape(settings.BASEMAP_CREDIT),  # MapLibre shows it as HTML
         "statuses": dict(Status.choices),
+        "markers": dict(MARKERS),
         "mayDecide": actor.may_write(INSPECTORS),
         "seesReviews": may_read(Review, request),
     }

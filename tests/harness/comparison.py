@@ -2,7 +2,16 @@
 
 import pandas as pd
 
-TEXTS = ["crop", "verdict", "reason", "suggested_crop", "best_hypothesis", "nearest_peers"]
+TEXTS = [
+    "crop",
+    "verdict",
+    "reason",
+    "suggested_crop",
+    "best_hypothesis",
+    "nearest_peers",
+    "crop_group",
+    "markers",
+]
 NUMBERS = [
     "wrong_probability",
     "similarity",
@@ -19,6 +28,10 @@ def texts(column):
 def assert_same_results(served, checked, tolerance=0.0):
     served = pd.DataFrame(served).set_index("parcel_id").sort_index()
     served["nearest_peers"] = served["nearest_peers"].map(";".join)
+    served["markers"] = [
+        ";".join("{kind} {first_date}/{last_date}".format(**marker) for marker in markers)
+        for markers in served["markers"]
+    ]
     checked = checked.set_index("parcel_id").sort_index()
     assert list(served.index) == list(checked.index)
     for column in TEXTS:

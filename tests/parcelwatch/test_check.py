@@ -17,7 +17,7 @@ from parcelwatch.errors import InputError
 COUNT = 120
 COLUMNS = (
     "parcel_id,crop,verdict,reason,wrong_probability,suggested_crop,similarity,"
-    "similarity_percentile,best_hypothesis,intra_class_rank,peer_count,nearest_peers,season"
+    "similarity_percentile,best_hypothesis,intra_class_rank,peer_count,nearest_peers,season,crop_group,markers"
 )
 
 

@@ -1,7 +1,7 @@
 // The panel with one claim's evidence.
 
 import { get, getAll, latestOnly } from "./api.js";
-import { drawChart } from "./chart.js";
+import { MARKER_SIGNS, drawChart } from "./chart.js";
 import { byId, config, element, showText } from "./dom.js";
 import * as format from "./format.js";
 
@@ -27,7 +27,8 @@ export function renderCase({ claim, evidence, reviews }, onPeer) {
   byId("case-suggested").parentElement.hidden = !claim.suggested_crop;
   byId("case-probability").textContent = format.probability(claim.wrong_probability);
   renderFinding(claim);
-  drawChart(evidence);
+  drawChart(evidence, claim.markers ?? []);
+  renderMarkers(claim.markers ?? []);
   renderPeers(claim, evidence, onPeer);
   renderScores(claim);
   byId("case-reviews").hidden = !reviews.length;
@@ -39,6 +40,8 @@ function facts(claim) {
     claim.holding_name,
     claim.area_ha === null ? gettext("No outline") : `${format.number(claim.area_ha, 2)} ha`,
     claim.season && interpolate(gettext("Season %s"), [claim.season]),
+    claim.crop_group && claim.crop_group !== claim.crop &&
+      interpolate(gettext("Compared as %s"), [claim.crop_group]),
     claim.version > 1 && interpolate(gettext("Version %s"), [claim.version]),
   ];
 }
@@ -50,6 +53,16 @@ function renderFinding({ verdict, reason, decision }) {
   const lead = decision && verdict && element("strong", {}, `${config.statuses[verdict]}. `);
   const text = reason ?? gettext("This version of the claim has not been scored yet.");
   finding.replaceChildren(element("span", {}, lead, text));
+}
+
+function renderMarkers(markers) {
+  byId("case-markers").hidden = !markers.length;
+  const rows = [...new Set(markers.map(({ kind }) => kind))].flatMap((kind) => {
+    const spans = markers.filter((marker) => marker.kind === kind).map(format.span);
+    const sign = element("i", { ariaHidden: true }, MARKER_SIGNS[kind]);
+    return [element("dt", {}, sign, config.markers[kind]), element("dd", {}, spans.join(" · "))];
+  });
+  byId("markers").replaceChildren(...rows);
 }
 
 function renderPeers(claim, { peers, nearest_peers: nearest }, onPeer) {
@@ -73,7 +86,7 @@ function renderPeers(claim, { peers, nearest_peers: nearest }, onPeer) {
   const note = ngettext("%s peer that also claims %s", "%s peers that also claim %s", peers.length);
   showText(
     byId("peer-note"),
-    peers.length ? interpolate(note, [format.number(peers.length), claim.crop]) : "",
+    peers.length ? interpolate(note, [format.number(peers.length), claim.crop_group]) : "",
   );
 }
 

@@ -5,7 +5,20 @@ import * as format from "./format.js";
 
 const HEIGHT_PX = 220;
 const DAY_S = 86400;
-const COLOURS = { own: "#16242a", claimed: "#1c7ed6", suggested: "#c2570c", nearest: "#8a5cd6" };
+const COLOURS = {
+  own: "#16242a",
+  claimed: "#1c7ed6",
+  suggested: "#c2570c",
+  nearest: "#8a5cd6",
+  outliers: "#6b7a80",
+};
+export const MARKER_SIGNS = {
+  mowing: "▼",
+  harvest: "◆",
+  bare_soil: "■",
+  no_farming: "✕",
+  not_uniform: "◐",
+};
 const AXIS = {
   stroke: "#56666d",
   font: `11px ${getComputedStyle(document.body).fontFamily}`,
@@ -21,7 +34,7 @@ new ResizeObserver(() => plot?.setSize(size())).observe(byId("chart"));
 const size = () => ({ width: byId("chart").clientWidth, height: HEIGHT_PX });
 const seconds = (dates) => dates.map((date) => Date.parse(date) / 1000);
 
-export function drawChart(evidence) {
+export function drawChart(evidence, markers) {
   plot?.destroy();
   plot = undefined;
   const curves = curvesOf(evidence);
@@ -50,7 +63,10 @@ export function drawChart(evidence) {
     bands: curves.flatMap((curve, index) =>
       curve.startsBand ? { series: [index + 1, index + 2], fill: `${COLOURS[curve.group]}26` } : [],
     ),
-    hooks: { setCursor: [({ cursor }) => (readout.textContent = reading(data, cursor.idx))] },
+    hooks: {
+      draw: [(chart) => drawMarkers(chart, markers)],
+      setCursor: [({ cursor }) => (readout.textContent = reading(data, cursor.idx))],
+    },
   };
   plot = new uPlot(options, data, byId("chart"));
   plot.over.append(readout);
@@ -58,8 +74,28 @@ export function drawChart(evidence) {
   byId("chart-key").replaceChildren(...named.map((curve) => keyEntry(curve, curves)));
 }
 
+/** A bar over each marker's dates along the foot of the chart, in a row for each kind. */
+function drawMarkers(chart, markers) {
+  const { ctx: canvas, bbox } = chart;
+  const rowPx = 11 * devicePixelRatio;
+  const kinds = [...new Set(markers.map(({ kind }) => kind))];
+  canvas.save();
+  canvas.font = `${rowPx * 0.9}px sans-serif`;
+  canvas.textAlign = "center";
+  canvas.textBaseline = "middle";
+  for (const { kind, first_date: first, last_date: last } of markers) {
+    const [left, right] = seconds([first, last]).map((time) => chart.valToPos(time, "x", true));
+    const y = bbox.top + bbox.height - rowPx * (kinds.indexOf(kind) + 0.6);
+    canvas.fillStyle = "#8a6d3b55";
+    canvas.fillRect(left, y - rowPx / 6, right - left, rowPx / 3);
+    canvas.fillStyle = "#6b5224";
+    canvas.fillText(MARKER_SIGNS[kind], (left + right) / 2, y);
+  }
+  canvas.restore();
+}
+
 /** In drawing order, so the parcel's own curve is last. */
-function curvesOf({ dates, ndvi, claimed, suggested, nearest_peers: nearest }) {
+function curvesOf({ dates, ndvi, outliers, claimed, suggested, nearest_peers: nearest }) {
   const own = { width: 2, points: { show: true, size: 5, fill: COLOURS.own } };
   return [
     ...nearest.map((peer, index) => ({
@@ -71,6 +107,13 @@ function curvesOf({ dates, ndvi, claimed, suggested, nearest_peers: nearest }) {
     })),
     ...bandCurves("suggested", dates, suggested, { dash: [6, 4] }),
     ...bandCurves("claimed", dates, claimed),
+    {
+      group: "outliers",
+      label: outliers.dates.length > 0 && gettext("Left out as cloud"),
+      dates: outliers.dates,
+      values: outliers.ndvi,
+      style: { paths: () => null, points: { show: true, size: 7, width: 1.5, fill: "#fff" } },
+    },
     { group: "own", label: gettext("This parcel"), dates, values: ndvi, style: own },
   ];
 }

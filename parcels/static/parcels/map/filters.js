@@ -1,4 +1,4 @@
-// The season, crop and holding, the search box, and the legend that doubles as a filter.
+// The season, crop, holding and marker, the search box, and the legend that doubles as a filter.
 
 import { get, latestOnly } from "./api.js";
 import { byId, element } from "./dom.js";
@@ -9,7 +9,12 @@ const legendBoxes = [...byId("legend").querySelectorAll("input")];
 const findHoldings = latestOnly((search) => get("holdings/", { search, page_size: 50 }));
 let holding = null;
 
-export const chosen = () => ({ season: byId("season").value, crop: byId("crop").value, holding });
+export const chosen = () => ({
+  season: byId("season").value,
+  crop: byId("crop").value,
+  marker: byId("marker").value,
+  holding,
+});
 export const searchText = () => byId("search").value.trim();
 export const shownStatuses = () => legendBoxes.filter((box) => box.checked).map((box) => box.value);
 
@@ -18,7 +23,7 @@ export function listen({ onFilter, onLegend, onSearch, onSearchEntered }) {
     chooseSeason(event.target.value);
     onFilter();
   };
-  byId("crop").onchange = onFilter;
+  byId("crop").onchange = byId("marker").onchange = onFilter;
   byId("legend").onchange = onLegend;
   byId("search").oninput = afterPause(onSearch);
   byId("search").onkeydown = (event) => event.key === "Enter" && onSearchEntered();

@@ -23,6 +23,11 @@ export function day(seconds, parts = { day: "numeric", month: "short", year: "nu
   return new Date(seconds * 1000).toLocaleDateString(language, { timeZone: "UTC", ...parts });
 }
 
+export function span({ first_date: first, last_date: last }) {
+  const style = new Intl.DateTimeFormat(language, { timeZone: "UTC", day: "numeric", month: "short" });
+  return style.formatRange(new Date(first), new Date(last));
+}
+
 export function moment(text) {
   return new Date(text).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
 }

@@ -1,6 +1,6 @@
 // Connects the filters, the queue, the map and the case panel.
 
-import { ApiError, get, getAll, latestOnly } from "./api.js";
+import { ApiError, get, getAll, latestOnly, post } from "./api.js";
 import { loadCase, renderCase } from "./case.js";
 import { DecisionForm } from "./decision.js";
 import { byId, config } from "./dom.js";
@@ -156,6 +156,11 @@ filters.listen({
     await loadQueue();
     if (filters.searchText() && queue.claims.length) await openCase(queue.claims[0].id);
   },
+});
+byId("rescore")?.addEventListener("click", async () => {
+  const token = byId("decision").elements.csrfmiddlewaretoken.value;
+  await post("runs/", { season: filters.chosen().season }, token);
+  await keepPolling();
 });
 byId("case-close").onclick = closeCase;
 byId("show-peers").onclick = () =>
