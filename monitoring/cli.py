@@ -10,6 +10,7 @@ from monitoring.commands import GROUPS
 from monitoring.errors import ServiceError
 from monitoring.home import PACKAGE_DIR, checkout_dir
 from parcelwatch.commands.check import check
+from parcelwatch.commands.crops import crops
 from parcelwatch.commands.groups import groups
 from parcelwatch.errors import InputError
 
@@ -59,6 +60,7 @@ def serve(
 
 
 app.command()(check)
+app.command()(crops)
 app.command()(groups)
 for name, group in GROUPS.items():
     app.add_typer(group, name=name)

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from core.actors import INSPECTORS, STAFF
 from core.api.spatial import SpatialViewSet, WithGeometry
 from parcels.api.filters import ClaimFilter
+from parcels.api.insight import WithDistances
 from parcels.api.register import SeriesSerializer
 from parcels.decisions import amend
 from parcels.evidence import evidence_for
@@ -105,7 +106,7 @@ class ClaimVersionSerializer(serializers.ModelSerializer):
         fields = ["number", "crop", "declared_by", "declared_at"]
 
 
-class ClaimViewSet(SpatialViewSet):
+class ClaimViewSet(WithDistances, SpatialViewSet):
     """Claims with the current run's findings. `?verdict=doubtful` is the queue, worst first."""
 
     queryset = Claim.objects.all()

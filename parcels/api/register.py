@@ -14,6 +14,7 @@ from core.api.scoped import ScopedViewSet
 from core.api.spatial import SpatialViewSet, WithGeometry
 from core.api.views import WorkSerializer
 from parcels.api.filters import ParcelFilter, filtered_claims
+from parcels.api.insight import WithSeparability
 from parcels.evidence import observed_series
 from parcels.models import Parcel, Run, Season
 from parcels.summary import summarise
@@ -38,7 +39,7 @@ class SummarySerializer(serializers.Serializer):
     work = WorkSerializer(allow_null=True)
 
 
-class SeasonViewSet(ScopedViewSet):
+class SeasonViewSet(WithSeparability, ScopedViewSet):
     """Seasons by harvest year, latest first. Year 0 holds parcels whose file named no season."""
 
     queryset = Season.objects.all()

@@ -1,5 +1,6 @@
 """What a run keeps about its crops: small, and ready for JSON."""
 
+from collections.abc import Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -46,8 +47,15 @@ class CropInsight(TypedDict):
 
 def describe_crops(claims: SeasonClaims, similarity: Similarity, settings: Settings) -> CropInsight:
     """The AUC matrix, score distributions and suggested groups. No parcel is sampled away."""
-    separability = Separability.of(similarity)
-    kept = np.sort(np.argsort(-separability.claim_counts, kind="stable")[:MAX_CROPS])
+    return describe(similarity, Separability.of(similarity))
+
+
+def describe(
+    similarity: Similarity, separability: Separability, focus: Sequence[str] = ()
+) -> CropInsight:
+    """No limit of size leaves out the crops in `focus`, or the violins among them."""
+    in_focus = np.isin(separability.crops, np.array(focus, dtype=object))
+    kept = np.sort(np.lexsort((-separability.claim_counts, ~in_focus))[:MAX_CROPS])
     auc = separability.auc[np.ix_(kept, kept)]
     return {
         "crops": separability.crops[kept].tolist(),
@@ -55,7 +63,7 @@ def describe_crops(claims: SeasonClaims, similarity: Similarity, settings: Setti
         "crops_left_out": len(separability.crops) - len(kept),
         "auc": np.where(np.isnan(auc), np.array(None), auc.round(3)).tolist(),
         "counts": separability.counts[np.ix_(kept, kept)].tolist(),
-        "violins": _violins(similarity, separability, kept),
+        "violins": _violins(similarity, separability, kept, in_focus[kept]),
         "groups": suggest_groups(separability),
         "false_alarm_rates": FALSE_ALARM_RATES.tolist(),
         "min_parcels": MIN_PARCELS,
@@ -64,13 +72,16 @@ def describe_crops(claims: SeasonClaims, similarity: Similarity, settings: Setti
 
 
 def _violins(
-    similarity: Similarity, separability: Separability, kept: NDArray[np.int64]
+    similarity: Similarity,
+    separability: Separability,
+    kept: NDArray[np.int64],
+    in_focus: NDArray[np.bool_],
 ) -> list[ScoreViolin]:
     counts, auc = (matrix[np.ix_(kept, kept)] for matrix in (separability.counts, separability.auc))
     rows = [np.flatnonzero(similarity.claimed == crop) for crop in kept]
     own = [known_scores(similarity, rows[place], crop) for place, crop in enumerate(kept)]
     found: list[ScoreViolin] = []
-    for claim, hypothesis in _worth_drawing(counts, auc):
+    for claim, hypothesis in _worth_drawing(counts, auc, in_focus):
         scores = known_scores(similarity, rows[claim], kept[hypothesis])
         is_known = not np.isnan(auc[claim, hypothesis])
         roc = roc_curve(scores, own[hypothesis]).round(3).tolist() if is_known else []
@@ -80,10 +91,13 @@ def _violins(
     return found
 
 
-def _worth_drawing(counts: NDArray[np.int64], auc: NDArray[np.float64]) -> list[list[int]]:
+def _worth_drawing(
+    counts: NDArray[np.int64], auc: NDArray[np.float64], in_focus: NDArray[np.bool_]
+) -> list[list[int]]:
     """Scored cells: the diagonal, then every row's closest rival, then its next, and so on."""
     closeness = np.where(counts > 0, np.nan_to_num(auc, nan=2), np.inf)
     np.fill_diagonal(closeness, -1)
     turn = closeness.argsort(axis=1, kind="stable").argsort(axis=1)
+    turn[np.ix_(in_focus, in_focus)] = 0
     cells = np.argwhere(counts > 0)
     return sorted(cells[np.argsort(turn[counts > 0], kind="stable")[:MAX_VIOLINS]].tolist())

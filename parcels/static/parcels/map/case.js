@@ -1,5 +1,6 @@
 // The panel with one claim's evidence.
 
+import { offerDistances } from "../crops/distances.js";
 import { get, getAll, latestOnly } from "./api.js";
 import { MARKER_SIGNS, drawChart } from "./chart.js";
 import { byId, config, element, showText } from "./dom.js";
@@ -31,6 +32,7 @@ export function renderCase({ claim, evidence, reviews }, onPeer) {
   renderMarkers(claim.markers ?? []);
   renderPeers(claim, evidence, onPeer);
   renderScores(claim);
+  offerDistances(claim);
   byId("case-reviews").hidden = !reviews.length;
   byId("reviews").replaceChildren(...reviews.map((review) => reviewRow(review, claim)));
 }
