@@ -15,7 +15,9 @@ NOISE_NDVI = 0.08
 FASTEST_GROWTH_PER_DAY = 0.035
 BRISK_GROWTH_PER_DAY = 0.02
 DRIFT_PER_DAY = 0.004  # an observation says this much less about each day further from it
-DEEP_DIP_NDVI = 0.15
+PLUNGE_NDVI = 0.25
+PLUNGE_DAYS = 35
+QUICK_STEP_DAYS = 10
 BELOW_SOIL_NDVI = 0.1  # thick cloud, snow and water
 MEMORY_DAYS = 50
 CLOUDY_SHARE = 0.5
@@ -54,6 +56,7 @@ def _grade(
         own = slice(offsets[parcel], offsets[parcel + 1])
         _grade_spikes(days[own], values[own], grades[own])
         _grade_dips(days[own], values[own], grades[own], earlier)
+        _spare_troughs(days[own], values[own], grades[own])
 
 
 @njit(cache=True, nogil=True)
@@ -63,7 +66,7 @@ def _grade_spikes(
     """A clear day amid clouds looks like a spike, so witnesses must all show ground."""
     for at in range(SPIKE_WITNESSES, len(days) - SPIKE_WITNESSES):
         rise = values[at] - values[at - 1]
-        if rise <= NOISE_NDVI + BRISK_GROWTH_PER_DAY * (days[at] - days[at - 1]):
+        if rise <= NOISE_NDVI + FASTEST_GROWTH_PER_DAY * (days[at] - days[at - 1]):
             continue
         first, last = at - SPIKE_WITNESSES, at + SPIKE_WITNESSES
         alone = days[at] - days[first] <= MEMORY_DAYS and days[last] - days[at] <= MEMORY_DAYS
@@ -83,11 +86,19 @@ def _grade_dips(
 ) -> None:
     """Bounds from all earlier and later observations reach across runs of cloudy dates."""
     # Carrying each bound as its value on day 0 makes it a running maximum.
-    past = -np.inf
+    past, ground = -np.inf, -1
     for at in range(len(days)):
         earlier[at] = past - DRIFT_PER_DAY * days[at]
         if grades[at] != CERTAIN:
             past = max(past, values[at] + DRIFT_PER_DAY * days[at])
+            blank = values[at] < BELOW_SOIL_NDVI
+            if ground >= 0 and values[ground] - values[at] > PLUNGE_NDVI:
+                # No recovery can speak for the newest observation yet.
+                waited, newest = days[at] - days[ground], at == len(days) - 1
+                if (blank and waited <= PLUNGE_DAYS) or (newest and waited <= QUICK_STEP_DAYS):
+                    grades[at] = SUSPECT
+            if not blank:
+                ground = at
 
     drifting = brisk = fastest = -np.inf
     for at in range(len(days) - 1, -1, -1):
@@ -97,19 +108,28 @@ def _grade_dips(
         fall = earlier[at] - value
         rise = drifting + DRIFT_PER_DAY * day - value
         opens = at == 0 or day - days[at - 1] > MEMORY_DAYS
-        closes = at == len(days) - 1 or days[at + 1] - day > MEMORY_DAYS
-        blank = value < BELOW_SOIL_NDVI
+        blank, dips = value < BELOW_SOIL_NDVI, min(fall, rise) > NOISE_NDVI
+        grade = DIP if blank or (dips and not opens) else CLEAR
+        if blank and rise > NOISE_NDVI and fall > 0 and not opens:
+            grade = SUSPECT
         if opens or fall > NOISE_NDVI:
             if fastest + FASTEST_GROWTH_PER_DAY * day - value > NOISE_NDVI:
-                grades[at] = CERTAIN
+                grade = CERTAIN
             elif brisk + BRISK_GROWTH_PER_DAY * day - value > NOISE_NDVI:
-                grades[at] = CERTAIN if blank else SUSPECT
-            elif blank and max(fall, rise) > DEEP_DIP_NDVI and (closes or rise > NOISE_NDVI):
-                grades[at] = SUSPECT
-            elif rise > NOISE_NDVI and not opens:
-                grades[at] = DIP
-        if blank and grades[at] == CLEAR:
-            grades[at] = DIP
+                grade = CERTAIN if blank else SUSPECT
+        grades[at] = max(grades[at], grade)
         drifting = max(drifting, value - DRIFT_PER_DAY * day)
         brisk = max(brisk, value - BRISK_GROWTH_PER_DAY * day)
         fastest = max(fastest, value - FASTEST_GROWTH_PER_DAY * day)
+
+
+@njit(cache=True, nogil=True)
+def _spare_troughs(
+    days: NDArray[np.int32], values: NDArray[np.float32], grades: NDArray[np.uint8]
+) -> None:
+    """A value that only stays as low as a credible one before it is the ground between crops."""
+    for at in range(1, len(days)):
+        credible = grades[at - 1] < SUSPECT and days[at] - days[at - 1] <= MEMORY_DAYS
+        level = abs(values[at] - values[at - 1]) <= NOISE_NDVI
+        if credible and level and values[at] >= BELOW_SOIL_NDVI:
+            grades[at] = CLEAR

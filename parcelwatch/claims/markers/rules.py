@@ -17,6 +17,7 @@ SNOW_NDVI = 0.05
 BARE_NDVI = 0.25
 STUBBLE_NDVI = 0.38
 GREEN_NDVI = 0.5
+JITTER_NDVI = 0.05
 FADING_PER_DAY = 0.003
 MAX_GAP_DAYS = 35  # one missed pass of a 16-day satellite
 CLOSE_GAP_DAYS = 20  # a cut can grow back unseen in a longer gap
@@ -29,13 +30,16 @@ HALF_WINTER_DAYS = 60
 HARVEST_FALL_NDVI = 0.3
 HARVEST_FALL_DAYS = 50
 HARVEST_PER_DAY = 0.008
-ABRUPT_PER_DAY = 0.015  # faster than a drought browns a field
+ABRUPT_PER_DAY = 0.012  # faster than a drought browns a field
 STAYS_DOWN_DAYS = 10
 
 CUT_NDVI = 0.12
 CUT_PER_DAY = 0.008
 MIN_REGROWTH_DAYS = 8
-SWARD_DAYS = 50  # a meadow is not bare this long before or after a cut, and regrows within it
+REGROWTH_DAYS = 50
+SWARD_DAYS = 150
+THIN_NDVI = 0.42
+THIN_SHARE = 0.2
 
 BARE_DAYS = 10
 PATCHY_SPREAD = 0.15
@@ -56,13 +60,15 @@ Found = NDArray[np.int32]
 def vote_on_fading(
     offsets: NDArray[np.int64], days: Days, values: Values, votes: NDArray[np.uint8]
 ) -> None:
-    """Each parcel that was green says whether it has faded since its previous observation."""
+    """A green parcel says whether it is fading. A young crop that grows speaks against drought."""
     for parcel in range(len(offsets) - 1):
         for at in range(offsets[parcel], offsets[parcel + 1]):
             votes[at] = ABSTAIN
             if at > offsets[parcel] and values[at - 1] > STUBBLE_NDVI:
                 fading = values[at - 1] - values[at] > FADING_PER_DAY * (days[at] - days[at - 1])
                 votes[at] = YES if fading else NO
+            elif at > offsets[parcel] and values[at] - values[at - 1] > JITTER_NDVI:
+                votes[at] = NO
 
 
 @njit(cache=True, nogil=True)
@@ -84,7 +90,7 @@ def mark_parcels(
         known = slice(spread_offsets[parcel], spread_offsets[parcel + 1])
         seen, ndvi, start = days[own], values[own], count
         count = _cuts(seen, ndvi, all_fade[own], latitude[parcel], found, count)
-        count = _bare_spells(seen, ndvi, found, count)
+        count = _bare_spells(seen, ndvi, latitude[parcel], found, count)
         count = _idle_season(seen, ndvi, latitude[parcel], found, count)
         count = _patchy_spells(seen, spread_days[known], spreads[known], found, count)
         counts[parcel] = count - start
@@ -119,11 +125,13 @@ def _cuts(
     for low in range(1, len(days) - 1):
         if values[low] >= values[low - 1] or values[low] < SNOW_NDVI:
             continue
-        kind, top = HARVEST, -1
-        if values[low] <= STUBBLE_NDVI:
-            top = _harvest_start(days, values, all_fade, free, low)
-        if top < 0 and values[low - 1] - values[low] > CUT_NDVI / 2 and not all_fade[low]:
-            kind, top = MOWING, _mowing_start(days, values, free, low)
+        kind, top = MOWING, -1
+        if values[low - 1] - values[low] > CUT_NDVI / 2:
+            top = _mowing_start(days, values, all_fade, free, low)
+            if top >= 0 and not _is_sward(days, values, latitude, days[low]):
+                top = -1
+        if top < 0 and values[low] <= STUBBLE_NDVI:
+            kind, top = HARVEST, _harvest_start(days, values, all_fade, free, low)
         if top >= 0 and not _is_winter(days[low], latitude):
             count = _append(found, count, kind, days[top], days[low])
             free = low + 1
@@ -135,20 +143,23 @@ def _harvest_start(
     days: Days, values: Values, all_fade: NDArray[np.bool_], free: int, low: int
 ) -> int:
     """The last green observation before a fall to stubble that lasts, or -1."""
-    steepest, shared = 0.0, False
+    steep = abrupt = shared = False
     for top in range(low - 1, free - 1, -1):
         step_days = days[top + 1] - days[top]
         if step_days > MAX_GAP_DAYS or days[low] - days[top] > HARVEST_FALL_DAYS:
             break
-        steepest = max(steepest, (values[top] - values[top + 1]) / step_days)
+        step = values[top] - values[top + 1]
+        steep = steep or step > HARVEST_PER_DAY * step_days
+        abrupt = abrupt or step > JITTER_NDVI + ABRUPT_PER_DAY * step_days
         shared = shared or all_fade[top + 1]
         fall = values[top] - values[low]
         if values[top] < GREEN_NDVI or fall < HARVEST_FALL_NDVI:
             continue
-        if steepest < (ABRUPT_PER_DAY if shared else HARVEST_PER_DAY):
+        if not (abrupt if shared else steep):
             continue
         for after in range(low + 1, len(days)):
-            if values[after] > values[top] - fall / 3:
+            unseen = days[after] - days[after - 1] > MAX_GAP_DAYS
+            if unseen or values[after] > values[top] - fall / 3:
                 break
             if days[after] - days[low] >= STAYS_DOWN_DAYS:
                 return top
@@ -157,8 +168,10 @@ def _harvest_start(
 
 
 @njit(cache=True, nogil=True)
-def _mowing_start(days: Days, values: Values, free: int, low: int) -> int:
-    """The observation before a cut in a lasting sward that then grows back, or -1."""
+def _mowing_start(
+    days: Days, values: Values, all_fade: NDArray[np.bool_], free: int, low: int
+) -> int:
+    """The observation before a cut that then grows back, or -1."""
     top = low - 1
     # A parcel may be mown over two passes.
     if values[top] - values[low] < CUT_NDVI and top > 0:
@@ -166,33 +179,39 @@ def _mowing_start(days: Days, values: Values, free: int, low: int) -> int:
     fall, fall_days = values[top] - values[low], days[low] - days[top]
     if top < free or values[top] < GREEN_NDVI or fall_days > CLOSE_GAP_DAYS:
         return -1
-    if fall < max(CUT_NDVI, CUT_PER_DAY * fall_days):
+    if fall < max(CUT_NDVI, CUT_PER_DAY * fall_days) or all_fade[top + 1] or all_fade[low]:
         return -1
-    for before in range(low, -1, -1):
-        if days[low] - days[before] > SWARD_DAYS:
-            break
-        if values[before] <= BARE_NDVI:
-            return -1
     regrown = False
     for after in range(low + 1, len(days)):
         waited = days[after] - days[low]
-        if waited > SWARD_DAYS:
+        if waited > REGROWTH_DAYS:
             break
-        if values[after] <= BARE_NDVI:
-            return -1
         if waited < MIN_REGROWTH_DAYS:
             if values[after] > values[top] - fall / 4:
                 return -1  # haze
         elif values[after] > values[top] - fall / 2:
             regrown = True
-    return top if regrown else -1
+    return top if regrown and values[low] > BARE_NDVI else -1
 
 
 @njit(cache=True, nogil=True)
-def _bare_spells(days: Days, values: Values, found: Found, count: int) -> int:
+def _is_sward(days: Days, values: Values, latitude: float, day: int) -> bool:
+    """Whether the parcel stays green around `day`, as a meadow does and a sown crop does not."""
+    seen = thin = 0
+    for at in range(len(days)):
+        if abs(days[at] - day) <= SWARD_DAYS and not _is_winter(days[at], latitude):
+            seen += 1
+            thin += values[at] < THIN_NDVI
+    return thin <= THIN_SHARE * seen
+
+
+@njit(cache=True, nogil=True)
+def _bare_spells(days: Days, values: Values, latitude: float, found: Found, count: int) -> int:
+    """Not in winter, when thin snow makes a meadow look like soil."""
     first = 0
     for at in range(len(days) + 1):
         bare = at < len(days) and SNOW_NDVI <= values[at] <= BARE_NDVI
+        bare = bare and not _is_winter(days[at], latitude)
         if bare and (at == first or days[at] - days[at - 1] <= MAX_GAP_DAYS):
             continue
         if at > first and days[at - 1] - days[first] >= BARE_DAYS:
