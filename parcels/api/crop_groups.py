@@ -11,6 +11,7 @@ from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -25,6 +26,13 @@ from parcelwatch.readers.crop_groups import HCAT_LEVELS, MAX_CODES, read_crop_gr
 from parcelwatch.writers import spreadsheet_safe
 
 MAX_UPLOAD_BYTES = 20_000_000
+
+
+class CsvRenderer(BaseRenderer):
+    """Lets a client ask for CSV. The view writes it."""
+
+    media_type = "text/csv"
+    format = "csv"
 
 
 class Label(serializers.CharField):
@@ -182,6 +190,10 @@ urlpatterns = [
         "", CropGroupViewSet.as_view({"get": "codes", "post": "edit"}, parser_classes=[JSONParser])
     ),
     path("copy/", CropGroupViewSet.as_view({"post": "copy"})),
-    path("download/", CropGroupViewSet.as_view({"get": "download"}), name="crop-groups-download"),
+    path(
+        "download/",
+        CropGroupViewSet.as_view({"get": "download"}, renderer_classes=[CsvRenderer]),
+        name="crop-groups-download",
+    ),
     path("upload/", CropGroupViewSet.as_view({"post": "upload"}, parser_classes=[MultiPartParser])),
 ]

@@ -88,7 +88,7 @@ def test_bad_input_changes_nothing(declared):
 def test_a_download_runs_no_formula_and_uploads_unchanged(declared):
     client = declared.client()
     edit(client, {"=1+1": "@home", "wheat": 'a, "b"'})
-    text = client.get(f"{URL}download/").text
+    text = client.get(f"{URL}download/", headers={"Accept": "text/csv"}).text
     assert "'=1+1,0,'@home" in text
     answer = upload(client, text).json()
     assert (answer["added"], answer["replaced"], answer["unchanged"]) == (0, [], 2)

@@ -66,10 +66,7 @@ onSubmit("upload", (form) => {
   return send(`/api/v1/${path}upload/`, { method: "POST", headers, body });
 });
 
-byId("upload")?.addEventListener("change", ({ currentTarget }) => {
-  byId("level").hidden = !currentTarget.hcat.files.length;
-});
-byId("edit").addEventListener("reset", discardEdits);
+byId("discard").addEventListener("click", discardEdits);
 byId("search").addEventListener("input", search);
 addEventListener("beforeunload", (event) => edits.size && event.preventDefault());
 
