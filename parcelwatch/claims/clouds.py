@@ -127,9 +127,9 @@ def _grade_dips(
 def _spare_troughs(
     days: NDArray[np.int32], values: NDArray[np.float32], grades: NDArray[np.uint8]
 ) -> None:
-    """A value that only stays as low as a credible one before it is the ground between crops."""
+    """A low value that is no lower than a credible one before it is the ground between crops."""
     for at in range(1, len(days)):
         credible = grades[at - 1] < SUSPECT and days[at] - days[at - 1] <= MEMORY_DAYS
-        level = abs(values[at] - values[at - 1]) <= NOISE_NDVI
+        level = -NOISE_NDVI <= values[at] - values[at - 1] <= SPIKE_NDVI
         if credible and level and values[at] >= BELOW_SOIL_NDVI:
             grades[at] = CLEAR

@@ -43,6 +43,7 @@ def test_outliers_of_a_lone_parcel(curve, step, expected):
         pytest.param([*GREEN, 0.2], 16, id="harvest last"),
         pytest.param([0.9, 0.9, 0.25, 0.23, 0.7, 0.9], 16, id="double crop"),
         pytest.param([0.08, 0.07, 0.08, 0.3, 0.6, 0.8], 16, id="desert soil"),
+        pytest.param([0.9, 0.9, 0.2, 0.32, 0.8, 0.9], 16, id="second crop emerging"),
     ],
 )
 def test_farming_is_kept_even_when_all_farm_alike(curve, step, parcels):
@@ -117,7 +118,9 @@ def naive_grades(days, values):
             3: fell and above(i, after, 0.02 if blank else 0.035) > 0.08,
         }
         trough = (
-            not (opens or blank) and grades[i - 1] < 2 and abs(values[i] - values[i - 1]) <= 0.08
+            not (opens or blank)
+            and grades[i - 1] < 2
+            and -0.08 <= values[i] - values[i - 1] <= 0.25
         )
         grades[i] = 0 if trough else max((g for g, holds in cases.items() if holds), default=0)
     return grades
