@@ -14,6 +14,7 @@ from parcelwatch.claims.settings import PRESETS, Preset, Settings
 
 # The library chooses among these, on the ellipsoid and after dropping unusable series.
 CANDIDATES_PER_PEER = 1.2
+SPHERE_MARGIN = 1.01  # a distance on the sphere is within 0.6 % of that on the ellipsoid
 
 
 def insight_for(actor: Actor, season: Season) -> dict[str, Any] | None:
@@ -64,8 +65,7 @@ def _neighbourhood(observed: QuerySet[Parcel], parcel: Parcel, settings: Setting
     for radius_m in (settings.radius_m, settings.max_radius_m):
         found = nearest_first(wanted, parcel, radius_m, settings.altitude_tolerance_m)
         others = list(found[: round(settings.max_peers * CANDIDATES_PER_PEER)])
-        # The search is of a box, whose corners lie beyond the radius.
-        if len(others) >= settings.max_peers:
+        if len(others) >= settings.min_peers * CANDIDATES_PER_PEER:
             break
     return [*wanted.filter(pk=parcel.pk), *others]
 
@@ -73,7 +73,8 @@ def _neighbourhood(observed: QuerySet[Parcel], parcel: Parcel, settings: Setting
 def nearest_first(
     parcels: QuerySet[Parcel, Any], parcel: Parcel, radius_m: float, altitude_tolerance_m: float
 ) -> QuerySet[Parcel, Any]:
-    """The other `parcels` at a similar altitude, in the box that holds the circle."""
+    """The other `parcels` at a similar altitude, within the radius or just beyond it."""
+    radius_m *= SPHERE_MARGIN
     within_reach = Q()
     for box in boxes_around(parcel.longitude, parcel.latitude, radius_m):
         within_reach |= Q(geometry__bboverlaps=Polygon.from_bbox(box))
@@ -85,5 +86,7 @@ def nearest_first(
         Func("longitude", "latitude", function="ST_MakePoint", output_field=FloatField()),
         Func(parcel.longitude, parcel.latitude, function="ST_MakePoint"),
         function="ST_DistanceSphere",
+        output_field=FloatField(),
     )
-    return others.order_by(distance, "parcel_id")
+    near = others.alias(distance_m=distance).filter(distance_m__lte=radius_m)
+    return near.order_by("distance_m", "parcel_id")

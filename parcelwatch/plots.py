@@ -24,8 +24,6 @@ MAX_CROPS = 40  # the most claimed; more cannot be read on one sheet
 MAX_RIVALS = 6
 PANELS_ACROSS = 3
 NAME_WIDTH = 30
-# A name with two dollar signs is still a name.
-STYLE = {"text.parse_math": False, "font.size": 9, "axes.titlesize": 10}
 
 
 class Sheet:
@@ -62,7 +60,8 @@ class Sheet:
         """In the format that the name ends in: .png, .svg or .pdf."""
         heights = [height for _, height, _ in self._sections]
         content = io.BytesIO()
-        with mpl.rc_context(STYLE):
+        # A name with two dollar signs is still a name.
+        with mpl.rc_context({"text.parse_math": False, "font.size": 9, "axes.titlesize": 10}):
             figure = Figure(figsize=(WIDTH_IN, sum(heights)), layout="constrained")
             parts = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)
             for (title, _, draw), part in zip(self._sections, parts.flat, strict=True):

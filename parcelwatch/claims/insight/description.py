@@ -77,7 +77,8 @@ def _violins(
     kept: NDArray[np.int64],
     in_focus: NDArray[np.bool_],
 ) -> list[ScoreViolin]:
-    counts, auc = (matrix[np.ix_(kept, kept)] for matrix in (separability.counts, separability.auc))
+    cells = np.ix_(kept, kept)
+    counts, auc = separability.counts[cells], separability.auc[cells]
     rows = [np.flatnonzero(similarity.claimed == crop) for crop in kept]
     own = [known_scores(similarity, rows[place], crop) for place, crop in enumerate(kept)]
     found: list[ScoreViolin] = []

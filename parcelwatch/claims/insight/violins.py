@@ -11,6 +11,9 @@ DENSITY_PEAK = 99
 TAIL_SHARE = 0.005  # left out at each end, so that one stray value does not flatten the shape
 LOG_FLOOR = 0.01  # a score can be zero
 SHARES = np.array([TAIL_SHARE, 0.25, 0.5, 0.75, 1 - TAIL_SHARE])
+STEPS = np.arange(DENSITY_STEPS)
+BIN_EDGES = (STEPS[1:] - 0.5) / STEPS[-1]  # as shares of the span
+SQUARED_GAPS = (STEPS[:, None] - STEPS) ** 2.0
 
 
 class Violin(TypedDict):
@@ -53,13 +56,11 @@ def quantiles(ascending: NDArray[np.floating], shares: NDArray[np.float64]) -> l
 
 def _density(ascending: NDArray[np.floating], low: float, high: float, log: bool) -> list[int]:
     """A histogram under a Gaussian, which is wider the fewer the values."""
-    steps = np.arange(DENSITY_STEPS)
-    between = (steps[1:] - 0.5) / steps[-1]
-    edges = low * (high / low) ** between if log else low + (high - low) * between
+    edges = low * (high / low) ** BIN_EDGES if log else low + (high - low) * BIN_EDGES
     below = ascending.searchsorted(edges.astype(ascending.dtype))
     counts = np.diff(np.concatenate([[0], below, [len(ascending)]]))
     width_in_steps = DENSITY_STEPS / 6 * len(ascending) ** -0.2
-    smooth = np.exp(-0.5 * ((steps[:, None] - steps) / width_in_steps) ** 2) @ counts
+    smooth = np.exp(SQUARED_GAPS * (-0.5 / width_in_steps**2)) @ counts
     return np.rint(smooth * (DENSITY_PEAK / smooth.max())).astype(int).tolist()
 
 

@@ -60,13 +60,13 @@ function drawComparison() {
   const all = [...crops.keys()];
   const known = all.flatMap((a) => all.filter((b) => auc[a][b] !== null).map((b) => [a, b]));
   const comparable = new Set(known.flat());
-  const rare = all.length - comparable.size;
-  byId("rare").hidden = !rare || all.length < 2;
+  const rare = all.filter((crop) => !comparable.has(crop));
+  byId("rare").hidden = !rare.length || all.length < 2;
   byId("rare").lastElementChild.textContent = interpolate(
-    ngettext("Show %s crop with too few scored parcels", "Show %s crops with too few scored parcels", rare),
-    [format.number(rare)],
+    ngettext("Show %s crop with too few scored parcels", "Show %s crops with too few scored parcels", rare.length),
+    [format.number(rare.length)],
   );
-  const shown = all.filter((crop) => showRare.checked || comparable.has(crop));
+  const shown = [...all.filter((crop) => comparable.has(crop)), ...(showRare.checked ? rare : [])];
   drawMatrix(insight, shown, (claim, hypothesis) => {
     choose(claim, hypothesis);
     drawCrop(insight, claim);

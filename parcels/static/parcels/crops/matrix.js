@@ -24,7 +24,7 @@ export function describeCell({ crops, auc, counts, min_parcels: needed }, claim,
 function band(auc, alikeBelow) {
   if (auc === null) return "unknown";
   if (auc < alikeBelow) return "alike";
-  return auc < 0.9 ? "close" : "apart";
+  return auc.toFixed(2) < 0.9 ? "close" : "apart";
 }
 
 /** `shown` holds positions in `insight.crops`. */
