@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from django.contrib.gis.geos import Polygon
-from django.db.models import F, FloatField, Func, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from core.actors import STAFF, Actor
-from core.places import boxes_around
-from parcels.models import Assessment, Claim, Parcel, Signal
+from parcels.models import Assessment, Claim, Parcel, Run, Signal
+from parcels.nearby import nearest_first
 from parcels.packing import CURVE_POINT, OBSERVATION, unpack_columns
 
 
@@ -59,24 +58,12 @@ def _peers(others: QuerySet[Parcel], claim: Claim, assessment: Assessment) -> li
     """Found again from the run's count and radius: 500 stored ids would dwarf an assessment."""
     if not assessment.peer_count or assessment.peer_radius_m is None:
         return []
-    parcel = claim.parcel
-    within_reach = Q()
-    for box in boxes_around(parcel.longitude, parcel.latitude, assessment.peer_radius_m):
-        within_reach |= Q(geometry__bboverlaps=Polygon.from_bbox(box))
     peers = others.filter(
-        within_reach,
         claim__assessments__run=assessment.run_id,
         claim__assessments__crop_group=assessment.crop_group,
         claim__assessments__curves__gt=b"",
     )
-    if parcel.altitude_m is not None:
-        tolerance = assessment.run.settings["altitude_tolerance_m"]
-        similar = (parcel.altitude_m - tolerance, parcel.altitude_m + tolerance)
-        peers = peers.filter(Q(altitude_m__range=similar) | Q(altitude_m=None))
-    distance = Func(
-        Func("longitude", "latitude", function="ST_MakePoint", output_field=FloatField()),
-        Func(parcel.longitude, parcel.latitude, function="ST_MakePoint"),
-        function="ST_DistanceSphere",
-    )
-    nearest_first = peers.exclude(pk=parcel.pk).order_by(distance, "parcel_id")
-    return list(nearest_first.values("id", "longitude", "latitude")[: assessment.peer_count])
+    run = Run.objects.filter(pk=assessment.run_id)
+    tolerance_m = run.values_list("settings__altitude_tolerance_m", flat=True).get()
+    found = nearest_first(peers, claim.parcel, assessment.peer_radius_m, tolerance_m)
+    return list(found.values("id", "longitude", "latitude")[: assessment.peer_count])

@@ -12,6 +12,7 @@ import pandas as pd
 
 from parcelwatch.claims.season import SeasonClaims
 from parcelwatch.crop_groups import CropGroups
+from parcelwatch.errors import InputError
 from parcelwatch.readers.crop_groups import read_crop_groups
 from parcelwatch.readers.parcels import read_parcels
 from parcelwatch.readers.signals import read_signals
@@ -46,6 +47,8 @@ def read_seasons(
     warn: Callable[[str], None] = warnings.warn,
 ) -> list[SeasonInput]:
     """The options are those of the `check` command. Bad input raises `InputError`."""
+    if (hcat or hcat_level) and not groups:
+        raise InputError(str(hcat or "--hcat-level"), "give the mapping to roll up with --groups")
     if groups is not None and not isinstance(groups, CropGroups):
         table = read_crop_groups(Path(groups), hcat=hcat, hcat_level=hcat_level)
         for problem in table.warnings:

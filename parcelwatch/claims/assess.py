@@ -109,7 +109,7 @@ def _judge_claims(
         peer_count=pd.array(similarity.of_claim(similarity.peer_counts), dtype="Int64"),
         peer_radius_m=similarity.of_claim(similarity.radius_m),
     )
-    return columns, similarity.claimed_band, describe_crops(claims, similarity, settings)
+    return columns, similarity.claimed_band, describe_crops(similarity)
 
 
 def _id_tuples(parcel_ids: NDArray[np.object_], rows: NDArray[np.int64]) -> pd.Series:

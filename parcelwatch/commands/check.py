@@ -39,8 +39,6 @@ def check(
 ) -> None:
     """Score every crop claim against its neighbours, from files alone."""
     start = options.month_and_day(season_start)
-    if (hcat or hcat_level) and not groups:
-        raise typer.BadParameter("it needs --groups", param_hint="'--hcat'")
 
     from parcelwatch.check import Findings, examine
     from parcelwatch.claims.season import Verdict

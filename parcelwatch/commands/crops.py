@@ -58,8 +58,6 @@ def crops(
 ) -> None:
     """Show which crops can be told apart, and suggest crop groups, from files alone."""
     start = options.month_and_day(season_start)
-    if (hcat or hcat_level) and not groups:
-        raise typer.BadParameter("it needs --groups", param_hint="'--hcat'")
     if parcel is not None and crop is not None:
         raise typer.BadParameter("give --parcel or --crop, not both")
     if versus and not (crop and plot):

@@ -10,8 +10,6 @@ from parcelwatch.claims.insight.groups import ALIKE_BELOW_AUC, SuggestedGroup, s
 from parcelwatch.claims.insight.matrix import MIN_PARCELS, Separability, known_scores
 from parcelwatch.claims.insight.separability import FALSE_ALARM_RATES, roc_curve
 from parcelwatch.claims.insight.violins import Violin, violin
-from parcelwatch.claims.season import SeasonClaims
-from parcelwatch.claims.settings import Settings
 from parcelwatch.claims.similarity import Similarity
 
 # These keep a description under about 1 MB, however many crops a register has.
@@ -45,7 +43,7 @@ class CropInsight(TypedDict):
     alike_below_auc: float
 
 
-def describe_crops(claims: SeasonClaims, similarity: Similarity, settings: Settings) -> CropInsight:
+def describe_crops(similarity: Similarity) -> CropInsight:
     """The AUC matrix, score distributions and suggested groups. No parcel is sampled away."""
     return describe(similarity, Separability.of(similarity))
 

@@ -22,7 +22,7 @@ def naive_auc(higher, lower):
 
 def described(claims):
     similarity = score_similarity(claims, Settings())
-    insight = describe_crops(claims, similarity, Settings())
+    insight = describe_crops(similarity)
     assert json.loads(json.dumps(insight, allow_nan=False)) == insight
     return similarity, insight
 
