@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import geopandas as gpd
+import numpy as np
 import pandas as pd
 
 from parcelwatch.errors import InputError
@@ -69,7 +70,12 @@ def _unwritable(path: Path, error: OSError) -> InputError:
 
 
 def _rounded(values: pd.Series) -> pd.Series:
-    return values.map(lambda value: f"{value:.{SIGNIFICANT_DIGITS}g}", "ignore").astype(float)
+    figures = values.to_numpy(np.float64, na_value=np.nan)
+    ordinary = np.isfinite(figures) & (abs(figures) > 1e-300)
+    magnitude = np.floor(np.log10(abs(figures), where=ordinary, out=np.zeros(len(figures))))
+    # Whole numbers keep all their digits. Dividing by a power of ten gives the nearest float.
+    scale = 10.0 ** np.maximum(SIGNIFICANT_DIGITS - 1 - magnitude, 0)
+    return pd.Series(np.rint(figures * scale) / scale, values.index)
 
 
 def _attributes(table: pd.DataFrame) -> pd.DataFrame:
@@ -81,7 +87,9 @@ def _csv(table: pd.DataFrame, path: Path) -> None:
     for name in table.select_dtypes(["object", "string", "category"]):
         # The writer quotes a line feed, but a bare carriage return would end the row.
         text = table[name].astype("string").str.replace(r"\r\n?", "\n", regex=True)
-        table[name] = text.map(spreadsheet_safe, "ignore")
+        suspect = text.str.contains(r"[=+\-@]", na=False)
+        text[suspect] = text[suspect].map(spreadsheet_safe)
+        table[name] = text
     table.to_csv(path, index=False, lineterminator="\n")
 
 

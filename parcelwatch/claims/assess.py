@@ -103,11 +103,11 @@ def _judge_claims(
     judged(1.0)
     crops_or_none = np.append(similarity.crops, np.array([None]))
     columns = verdicts.assign(
-        similarity=similarity.of_claim(similarity.scores),
+        similarity=similarity.claim_scores.astype(np.float64),
         similarity_percentile=similarity.percentile.astype(np.float64),
         best_hypothesis=pd.Series(crops_or_none[similarity.best_hypothesis], dtype=object),
-        peer_count=pd.array(similarity.of_claim(similarity.peer_counts), dtype="Int64"),
-        peer_radius_m=similarity.of_claim(similarity.radius_m),
+        peer_count=pd.array(similarity.peer_counts, dtype="Int64"),
+        peer_radius_m=similarity.radius_m.astype(np.float64),
     )
     return columns, similarity.claimed_band, describe_crops(similarity)
 

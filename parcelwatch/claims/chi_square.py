@@ -25,7 +25,6 @@ class Fit(NamedTuple):
     """One value per target."""
 
     scores: NDArray[np.float32]
-    mean_log_sigma: NDArray[np.float32]
     gains: NDArray[np.float32]  # how far the crop lowers the recorded score, on shared dates
     dates_used: NDArray[np.uint16]
     peer_counts: NDArray[np.int64]
@@ -67,7 +66,7 @@ class CropPeers:
         """Score `targets`, and either write their record or compare with it."""
         settings, series = self._settings, self._series
         found = self._index.neighbourhoods(targets)
-        scores, mean_log_sigma, gains = np.full((3, len(targets)), np.nan, dtype=np.float32)
+        scores, gains = np.full((2, len(targets)), np.nan, dtype=np.float32)
         dates_used = np.zeros(len(targets), dtype=np.uint16)
         if found.counts.max() >= settings.min_peers:
             _fit(
@@ -79,9 +78,9 @@ class CropPeers:
                 float(settings.sigma_floor * UNITS) ** 2,
                 (record.terms, record.band.mean, record.band.std),
                 write,
-                (scores, mean_log_sigma, gains, dates_used),
+                (scores, gains, dates_used),
             )
-        return Fit(scores, mean_log_sigma, gains, dates_used, found.counts, found.radius_m)
+        return Fit(scores, gains, dates_used, found.counts, found.radius_m)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -94,14 +93,14 @@ def _fit(
     variance_floor: float,
     record: tuple[NDArray, NDArray, NDArray],
     write: bool,
-    out: tuple[NDArray, NDArray, NDArray, NDArray],
+    out: tuple[NDArray, NDArray, NDArray],
 ) -> None:
     offsets, changes, has_peers = neighbourhoods
     starts, ends, days, values = observations
     first_day, columns = calendar
     min_peers_per_date, min_dates = minimums
     terms, band_mean, band_std = record
-    scores, mean_log_sigma, gains, dates_used = out
+    scores, gains, dates_used = out
     dates = table.shape[1]
     sums, moments = np.zeros((3, dates), np.float64), np.zeros((3, dates), np.float64)
     counts, totals, squares = sums[0], sums[1], sums[2]
@@ -136,8 +135,7 @@ def _fit(
             continue
 
         used = shared = 0
-        total = gain = log_variance = 0.0
-        product = 1.0  # of variances: one logarithm serves many dates
+        total = gain = 0.0
         for at in range(np.uint64(starts[target]), np.uint64(ends[target])):
             column = columns[np.uint64(days[at] - first_day)]
             if not weights[column]:
@@ -146,9 +144,6 @@ def _fit(
             term = np.float32((value - means[column]) ** 2 * weights[column])
             used += 1
             total += term.item()
-            product *= variances[column]
-            if not 1e-250 < product < 1e250:
-                log_variance, product = log_variance + np.log(product), 1.0
             if write:
                 terms[at] = term
                 band_mean[at] = means[column] / UNITS
@@ -159,6 +154,5 @@ def _fit(
         dates_used[target] = used
         if used >= min_dates:
             scores[target] = total / used
-            mean_log_sigma[target] = (log_variance + np.log(product)) / (2 * used) - np.log(UNITS)
         if shared >= min_dates:
             gains[target] = gain / shared

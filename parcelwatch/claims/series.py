@@ -46,7 +46,8 @@ class Series:
     def take(self, rows: ArrayLike) -> Self:
         """The series of the parcels `rows`, in that order."""
         rows = np.asarray(rows, dtype=np.int64)
-        starts, counts = self.offsets[:-1][rows], self.counts[rows]
+        starts = self.offsets[:-1][rows]
+        counts = self.offsets[1:][rows] - starts
         offsets = offsets_from_counts(counts)
         source = np.repeat(starts - offsets[:-1], counts)
         source += np.arange(len(source))

@@ -18,25 +18,19 @@ from parcelwatch.claims.settings import Settings
 
 @dataclass(frozen=True)
 class Similarity:
-    """Matrices have a row per parcel and a column per crop. A parcel is never its own peer."""
+    """`scores` has a row per parcel and a column per crop. A parcel is never its own peer."""
 
     crops: NDArray[np.object_]  # sorted, without the empty text
     claimed: NDArray[np.int32]  # column of the claim; -1 where nothing was declared
     scores: NDArray[np.float32]  # reduced chi-square; NaN where unscored
-    mean_log_sigma: NDArray[np.float32]  # over the dates used; NaN where unscored
-    dates_used: NDArray[np.uint16]
-    peer_counts: NDArray[np.uint16]  # also where they are too few
+    # Per parcel, under its claim; NaN where nothing was declared.
+    claim_scores: NDArray[np.float32]
+    dates_used: NDArray[np.float32]
+    peer_counts: NDArray[np.float32]  # also where they are too few
     radius_m: NDArray[np.float32]  # to the farthest peer; NaN with no peer
-    percentile: NDArray[np.float32]  # per parcel, of the claim's score; NaN where unknown
-    best_hypothesis: NDArray[np.int32]  # per parcel; -1 where no crop was scored
+    percentile: NDArray[np.float32]
+    best_hypothesis: NDArray[np.int32]  # -1 where no crop was scored
     claimed_band: PeerBand
-
-    def of_claim(self, matrix: NDArray) -> NDArray[np.float64]:
-        """Each parcel's entry under its own claim; NaN where nothing was declared."""
-        entries = np.full(len(self.claimed), np.nan)
-        declared = np.flatnonzero(self.claimed >= 0)
-        entries[declared] = matrix[declared, self.claimed[declared]]
-        return entries
 
 
 def score_similarity(
@@ -45,29 +39,30 @@ def score_similarity(
     """Score every parcel under every crop declared in the season."""
     season = _Season(claims, settings)
     record = Record.blank(claims.series)
-    shape = len(claims), len(season.crops)
+    claim_scores, dates_used, peer_counts, radius_m, percentile = np.full(
+        (5, len(claims)), np.nan, dtype=np.float32
+    )
     similarity = Similarity(
         crops=season.crops,
         claimed=season.claimed,
-        scores=np.full(shape, np.nan, dtype=np.float32, order="F"),
-        mean_log_sigma=np.full(shape, np.nan, dtype=np.float32, order="F"),
-        dates_used=np.zeros(shape, dtype=np.uint16, order="F"),
-        peer_counts=np.zeros(shape, dtype=np.uint16, order="F"),
-        radius_m=np.full(shape, np.nan, dtype=np.float32, order="F"),
-        percentile=np.full(len(claims), np.nan, dtype=np.float32),
+        scores=np.full((len(claims), len(season.crops)), np.nan, dtype=np.float32, order="F"),
+        claim_scores=claim_scores,
+        dates_used=dates_used,
+        peer_counts=peer_counts,
+        radius_m=radius_m,
+        percentile=percentile,
         best_hypothesis=np.full(len(claims), -1, dtype=np.int32),
         claimed_band=record.band,
     )
     # What a rival must beat. A scored claim starts at zero, and so wins ties.
     best_gain = np.full(len(claims), -np.inf, dtype=np.float32)
-    claim_scores = np.full(len(claims), np.nan, dtype=np.float32)
 
     def score(peers: CropPeers, crop: int, is_claim: bool, targets: NDArray[np.int64]) -> None:
         fit = peers.fit(targets, record, write=is_claim)
-        for name in ("scores", "mean_log_sigma", "dates_used", "peer_counts", "radius_m"):
-            getattr(similarity, name)[:, crop][targets] = getattr(fit, name)
+        similarity.scores[:, crop][targets] = fit.scores
         if is_claim:
-            claim_scores[targets] = fit.scores
+            claim_scores[targets], dates_used[targets] = fit.scores, fit.dates_used
+            peer_counts[targets], radius_m[targets] = fit.peer_counts, fit.radius_m
         own = claim_scores[targets]
         on_shared_dates = settings.rank_on_shared_dates and not is_claim
         gain = np.where(

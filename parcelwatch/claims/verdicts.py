@@ -16,6 +16,8 @@ from parcelwatch.claims.similarity import Similarity
 from parcelwatch.claims.thresholds import DOUBTFUL_PROBABILITY, LOOSE_FIT_PROBABILITY, unlike_peers
 
 MIN_EXAMPLES = 1
+# With fewer, the reason says how little the verdict rests on.
+AMPLE_EXAMPLES = 3
 MIN_COVERAGE = 0.25
 MIN_SEPARABILITY = 0.7
 
@@ -111,12 +113,13 @@ def _judge_by_probability(
     )
     atypical = estimate.wrong_probability >= LOOSE_FIT_PROBABILITY
     docket.conclude(doubtful, atypical | _unlike_peers(similarity), rival)
+    docket.say(estimate.examples < AMPLE_EXAMPLES, reasons.THIN_EVIDENCE)
 
 
 def _judge_by_score(
     docket: _Docket, estimate: Estimate, similarity: Similarity, settings: Settings
 ) -> None:
-    peers = _whole(similarity.of_claim(similarity.peer_counts))
+    peers = _whole(similarity.peer_counts)
     docket.refuse(
         peers < settings.min_peers,
         reasons.TOO_FEW_PEERS,
@@ -125,9 +128,9 @@ def _judge_by_score(
         needed=settings.min_peers,
     )
     docket.refuse(
-        np.isnan(similarity.of_claim(similarity.scores)),
+        np.isnan(similarity.claim_scores),
         reasons.TOO_FEW_SHARED_DATES,
-        found=_whole(similarity.of_claim(similarity.dates_used)),
+        found=_whole(similarity.dates_used),
         needed=settings.min_dates,
     )
     _refuse_without_probability(docket, estimate)
@@ -165,11 +168,11 @@ def _refuse_without_probability(docket: _Docket, estimate: Estimate) -> None:
 def _name_peers(
     docket: _Docket, estimate: Estimate, similarity: Similarity, settings: Settings
 ) -> None:
-    scored = ~np.isnan(similarity.of_claim(similarity.scores))
-    reach_m = similarity.of_claim(similarity.radius_m)
+    scored = ~np.isnan(similarity.claim_scores)
+    reach_m = similarity.radius_m
     widened = reach_m > settings.radius_m
     radius_km = settings.radius_m / 1000
-    peers = _whole(similarity.of_claim(similarity.peer_counts))
+    peers = _whole(similarity.peer_counts)
     docket.say(scored & ~widened, reasons.NEAR_PEERS, found=peers, radius_km=radius_km)
     docket.say(
         scored & widened,
@@ -182,7 +185,7 @@ def _name_peers(
 
 
 def _unlike_peers(similarity: Similarity) -> NDArray[np.bool_]:
-    return unlike_peers(similarity.of_claim(similarity.scores), similarity.percentile)
+    return unlike_peers(similarity.claim_scores, similarity.percentile)
 
 
 def _whole(figures: NDArray[np.floating]) -> NDArray[np.int64]:

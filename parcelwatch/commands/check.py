@@ -7,7 +7,7 @@ import typer
 
 from parcelwatch.claims.settings import Preset
 from parcelwatch.commands import options
-from parcelwatch.commands.progress import say, show_progress, show_warnings
+from parcelwatch.commands.progress import announce_compiling, say, show_progress, show_warnings
 
 
 def _also(what: str) -> Any:
@@ -58,7 +58,7 @@ def check(
         require_writable(path, inputs=filter(None, [parcels, signals, groups, hcat]))
         if path != output and path.suffix.lower() not in (".csv", ".parquet"):
             raise typer.BadParameter(f"{path} holds no outlines; name a .csv or .parquet file")
-    with show_warnings() as warn, show_progress() as progress:
+    with show_warnings() as warn, show_progress() as progress, announce_compiling():
         findings = examine(
             parcels,
             signals,

@@ -8,7 +8,7 @@ import typer
 
 from parcelwatch.claims.settings import PRESETS, Preset
 from parcelwatch.commands import options
-from parcelwatch.commands.progress import say, show_progress, show_warnings
+from parcelwatch.commands.progress import announce_compiling, say, show_progress, show_warnings
 from parcelwatch.errors import InputError
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def crops(
     is_overview = parcel is None and crop is None
     sheet = _new_sheet() if plot else None
     tables, findings = [], []
-    with show_warnings() as warn, show_progress() as progress:
+    with show_warnings() as warn, show_progress() as progress, announce_compiling():
         seasons = read_seasons(
             parcels,
             signals,

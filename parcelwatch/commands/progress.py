@@ -30,6 +30,26 @@ def show_progress() -> Iterator[Callable[[str, float], None]]:
 
 
 @contextmanager
+def announce_compiling() -> Iterator[None]:
+    """Explains the pause while numba compiles kernels that are not yet in its cache."""
+    from numba.core.event import Listener, install_listener
+
+    class Announcer(Listener):
+        announced = False
+
+        def on_start(self, event: object) -> None:
+            if not self.announced:
+                self.announced = True
+                say("Compiling for this machine. Later runs will start faster.")
+
+        def on_end(self, event: object) -> None:
+            pass
+
+    with install_listener("numba:compile", Announcer()):
+        yield
+
+
+@contextmanager
 def show_warnings() -> Iterator[Callable[[str], None]]:
     """Yields a function that takes a warning. They are shown when the work has succeeded."""
     warnings: list[str] = []

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.harness.farmland import Agency
+from tests.harness.agency import Agency
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ from core.keys import revoke_key
 from core.members import CHOSEN_ORGANISATION, set_role
 from core.models import ApiKey, User
 from monitoring.urls import api
-from tests.harness.farmland import WRONG, Agency, rows
+from tests.harness.agency import Agency, rows
+from tests.harness.farmland import WRONG
 
 LISTS = [f"/api/v1/{prefix}/" for prefix, _, _ in api.registry]
 

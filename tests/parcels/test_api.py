@@ -7,7 +7,8 @@ import shapely
 from django.core.management import call_command
 
 from parcels.models import Assessment
-from tests.harness.farmland import DATES, PARCELS, WRONG, register, rows, signals
+from tests.harness.agency import rows
+from tests.harness.farmland import DATES, PARCELS, WRONG, register, signals
 
 
 def tile(client, zoom, query="", longitude=11.015, latitude=48.007):

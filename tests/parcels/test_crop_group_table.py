@@ -6,7 +6,8 @@ from core.actors import Role
 from core.members import set_role
 from core.models import AuditEntry, User
 from parcels.models import CropMapping, Run
-from tests.harness.farmland import Agency, register, rows
+from tests.harness.agency import Agency, rows
+from tests.harness.farmland import register
 
 URL = "/api/v1/seasons/2024/crop-groups/"
 PAGE = "/admin/crop-groups/"

@@ -2,7 +2,8 @@ import pytest
 from django.db import IntegrityError
 
 from core.models import AuditEntry
-from tests.harness.farmland import WRONG, register, rows
+from tests.harness.agency import rows
+from tests.harness.farmland import WRONG, register
 
 
 def review(agency, **given):

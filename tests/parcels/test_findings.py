@@ -12,8 +12,9 @@ from parcels.scoring import load_season
 from parcelwatch.check import examine
 from parcelwatch.claims.season import CONFIRMED, REJECTED
 from parcelwatch.writers import csv_text
+from tests.harness.agency import rows
 from tests.harness.comparison import assert_same_results
-from tests.harness.farmland import DATES, WRONG, register, rows, signals
+from tests.harness.farmland import DATES, WRONG, register, signals
 
 CLOUDY, PATCHY = "002", "004"
 

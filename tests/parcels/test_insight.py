@@ -10,7 +10,8 @@ from parcels.models import Season
 from parcelwatch.claims.settings import Settings
 from parcelwatch.crop_study import CropStudy
 from parcelwatch.inputs import read_seasons
-from tests.harness.farmland import UNSEEN, WRONG, Agency, register, signals
+from tests.harness.agency import Agency
+from tests.harness.farmland import UNSEEN, WRONG, register, signals
 
 SEPARABILITY = "/api/v1/seasons/2024/separability/"
 

@@ -4,8 +4,9 @@ import pytest
 from parcels import scoring
 from parcels.models import Assessment, Review, Run
 from parcelwatch.check import check
+from tests.harness.agency import rows
 from tests.harness.comparison import assert_same_results
-from tests.harness.farmland import DATES, PARCELS, UNSEEN, WRONG, register, rows, signals
+from tests.harness.farmland import DATES, PARCELS, UNSEEN, WRONG, register, signals
 
 
 def run_again(agency, **options):

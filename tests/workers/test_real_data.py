@@ -4,8 +4,8 @@ import httpx
 import pandas as pd
 
 from monitoring.locks import wait_until
+from tests.harness.agency import rows
 from tests.harness.comparison import assert_same_results
-from tests.harness.farmland import rows
 
 
 def succeed(service, *arguments):

@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 from parcelwatch.claims.places import Places
 from parcelwatch.claims.probability.region import Estimate, estimate_region
 from parcelwatch.claims.season import SeasonClaims
-from parcelwatch.claims.series import Series, offsets_from_counts
 
 MAX_REGION_PARCELS = 8_000
 # A region with fewer parcels of a crop borrows the nearest ones from outside.
@@ -27,6 +26,7 @@ def estimate_wrong_claims(claims: SeasonClaims, claimed: NDArray[np.intp]) -> Es
     route, position_m = places.along_route(claimed >= 0), places.points[:, :3]
     if not len(route):
         return estimate
+    decisions = np.zeros(len(claims), np.int8) if claims.decisions is None else claims.decisions
     by_crop = route[np.argsort(claimed[route], kind="stable")]
     members = np.split(by_crop, np.cumsum(np.bincount(claimed[route]))[:-1])
     lenders = [KDTree(position_m[rows]) for rows in members]
@@ -40,7 +40,9 @@ def estimate_wrong_claims(claims: SeasonClaims, claimed: NDArray[np.intp]) -> Es
         centre_m = position_m[own].mean(axis=0)
         borrowed = [borrow(crop, centre_m) for crop in crops[sizes < WANTED_EXAMPLES]]
         rows = np.concatenate([own, np.setdiff1d(np.concatenate([own, *borrowed]), own)])
-        region = estimate_region(_series_of(claims.series, rows), position_m[rows], claimed[rows])
+        region = estimate_region(
+            claims.series.take(rows), position_m[rows], claimed[rows], decisions[rows]
+        )
         for whole, part in zip(estimate, region, strict=True):
             whole[own] = part[: len(own)]
 
@@ -51,10 +53,3 @@ def estimate_wrong_claims(claims: SeasonClaims, claimed: NDArray[np.intp]) -> Es
     ):
         list(pool.map(fill_region, np.array_split(route, -(-len(route) // MAX_REGION_PARCELS))))
     return estimate
-
-
-def _series_of(series: Series, rows: NDArray[np.intp]) -> Series:
-    counts = series.offsets[rows + 1] - series.offsets[rows]
-    offsets = offsets_from_counts(counts)
-    source = np.repeat(series.offsets[rows] - offsets[:-1], counts) + np.arange(offsets[-1])
-    return Series(offsets, series.days[source], series.values[source])

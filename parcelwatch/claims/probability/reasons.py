@@ -27,6 +27,7 @@ FITS_LOOSELY = (
     "The parcel's growth is not typical of {crop}, but the evidence is too weak to doubt the claim."
 )
 LOOKS_LIKE_RIVAL = "The parcel's growth through the season looks like {rival}, not like {crop}."
+THIN_EVIDENCE = "So few other parcels declare {crop} that this is weak evidence."
 
 NEAR_PEERS = "It was compared with {found} parcels of that crop within {radius_km:g} km."
 WIDENED = (

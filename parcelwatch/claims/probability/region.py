@@ -14,6 +14,7 @@ from parcelwatch.claims.probability.gaussian import log_likelihoods
 from parcelwatch.claims.probability.kernel import kernel_basis, ridge_shares
 from parcelwatch.claims.probability.misdeclaration import Belief, weigh_claims
 from parcelwatch.claims.probability.nearby import Nearby
+from parcelwatch.claims.season import CONFIRMED, REJECTED
 from parcelwatch.claims.series import Series
 
 # Large regions get fewer trees, which bounds the time per parcel. Small ones need more.
@@ -27,6 +28,8 @@ AMPLE_COVERAGE = 0.6
 ODDS_CORRECTION = 0.5
 # The second round believes the neighbours, who may be wrong together, so the first keeps a say.
 FIRST_ROUND_SHARE = 0.25
+# Not zero, so that a crop whose every claim was rejected still has a mean.
+MIN_TRUST = 1e-6
 
 
 class Estimate(NamedTuple):
@@ -45,7 +48,10 @@ class Estimate(NamedTuple):
 
 
 def estimate_region(
-    series: Series, position_m: NDArray[np.float64], claimed: NDArray[np.intp]
+    series: Series,
+    position_m: NDArray[np.float64],
+    claimed: NDArray[np.intp],
+    decisions: NDArray[np.int8],
 ) -> Estimate:
     """Rows come in an order in which each parcel is near the one before."""
     crops, crop = np.unique(claimed, return_inverse=True)
@@ -53,7 +59,7 @@ def estimate_region(
         return Estimate.unknown(len(crop))
     curves = curves_of(series)
     group = duplicate_groups(curves, position_m)
-    belief = _believe(curves, position_m, group, crop)
+    belief = _believe(curves, position_m, group, crop, decisions)
     others = belief.after_claim.astype(np.float64)
     others[np.arange(len(crop)), crop] = 0
     wrong, rival = np.minimum(others.sum(axis=1), 1), others.argmax(axis=1)
@@ -68,7 +74,11 @@ def estimate_region(
 
 
 def _believe(
-    curves: Curves, position_m: NDArray[np.float64], group: NDArray[np.intp], crop: NDArray[np.intp]
+    curves: Curves,
+    position_m: NDArray[np.float64],
+    group: NDArray[np.intp],
+    crop: NDArray[np.intp],
+    decisions: NDArray[np.int8],
 ) -> Belief:
     """Two rounds: the first finds the suspect claims, and the second learns without them."""
     ndvi, crop_count = curves.ndvi, int(crop.max()) + 1
@@ -78,7 +88,7 @@ def _believe(
         np.hstack([shape, _broad_traits(ndvi)]),
     )
     trees = int(np.clip(TREE_PARCELS // len(crop), MIN_TREES, MAX_TREES))
-    weight = 1 / np.bincount(group)[group]
+    weight = np.where(decisions == REJECTED, MIN_TRUST, 1) / np.bincount(group)[group]
 
     def weigh(examples: Examples, trees: int, believed: NDArray[np.float32] | None) -> Belief:
         sizes = examples.sizes_outside_fold() + 0.5
@@ -107,12 +117,24 @@ def _believe(
 
     # Neighbours are held out together, so that those who misdeclare alike cannot back each other.
     blocks = deal_folds(group, crop, in_blocks=True)
-    believed = weigh(Examples(crop, blocks, weight, crop_count), trees // 3, None).after_claim
-    trust = believed[np.arange(len(crop)), crop]
+    first = weigh(Examples(crop, blocks, weight, crop_count), trees // 3, None)
+    believed = _after_decisions(first, crop, decisions)
+    trust = np.maximum(believed[np.arange(len(crop)), crop], MIN_TRUST)
     folds = deal_folds(group, crop, in_blocks=False)
     second = weigh(Examples(crop, folds, weight * trust, crop_count), trees, believed)
-    mixed = second.after_claim + FIRST_ROUND_SHARE * (believed - second.after_claim)
+    mixed = second.after_claim + FIRST_ROUND_SHARE * (first.after_claim - second.after_claim)
     return Belief(second.before_claim, mixed)
+
+
+def _after_decisions(
+    belief: Belief, crop: NDArray[np.intp], decisions: NDArray[np.int8]
+) -> NDArray[np.float32]:
+    """What each parcel teaches the others. Its own estimate never hears its own decision."""
+    declared = np.arange(belief.before_claim.shape[1]) == crop[:, None]
+    otherwise = belief.before_claim * ~declared
+    otherwise /= otherwise.sum(axis=1, keepdims=True)
+    decided = [(decisions == outcome)[:, None] for outcome in (CONFIRMED, REJECTED)]
+    return np.select(decided, [declared, otherwise], belief.after_claim).astype(np.float32)
 
 
 def _with_position(

@@ -32,11 +32,11 @@ def test_scores_match_naive(preset, season):
             terms[crop] = naive.terms(series[target], bands[crop])
             score, cell = naive.score(terms[crop], settings), (target, column)
             assert result.scores[cell] == close(score)
-            assert result.dates_used[cell] == len(terms[crop])
-            assert result.peer_counts[cell] == len(peers)
-            assert result.radius_m[cell] == close(metres[target, peers[-1]] if peers else np.nan)
-            logs = {day: np.log(sigma) for day, (_, sigma) in bands[crop].items()}
-            assert result.mean_log_sigma[cell] == close(naive.score(logs, settings))
+            if crop == claim:
+                farthest = metres[target, peers[-1]] if peers else np.nan
+                assert result.dates_used[target] == len(terms[crop])
+                assert result.peer_counts[target] == len(peers)
+                assert result.radius_m[target] == close(farthest)
         best = [*result.crops, None][result.best_hypothesis[target]]
         assert best == naive.best_hypothesis(claim, terms, settings)
         span = claims.series.span(target)
@@ -49,7 +49,7 @@ def test_scores_match_naive(preset, season):
 def test_percentiles_are_taken_within_the_claimed_crop():
     claims = awkward_season(200)
     result = score_similarity(claims, Settings(min_peers=10))
-    own = result.of_claim(result.scores)
+    own = result.claim_scores
     for target, crop in enumerate(claims.crops):
         scored = own[(claims.crops == crop) & ~np.isnan(own)]
         known = len(scored) >= 20 and not np.isnan(own[target])
@@ -66,8 +66,8 @@ def test_the_radius_widens_only_to_its_limit_and_is_reported():
     claims = claims_from(np.full((22, 6), 0.5), longitude=kilometres / 111.3195)
     default, paper = (score_similarity(claims, PRESETS[preset]) for preset in Preset)
     assert default.scores[[0, -1], 0] == close([0, np.nan])
-    assert default.radius_m[[0, -1], 0] == close([49_000, np.nan])
-    assert paper.peer_counts[0, 0] == 0
+    assert default.radius_m[[0, -1]] == close([49_000, np.nan])
+    assert paper.peer_counts[0] == 0
 
 
 def test_rivals_are_compared_on_shared_dates():

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from parcelwatch.claims.probability import estimate
-from parcelwatch.claims.season import SeasonClaims
+from parcelwatch.claims.season import CONFIRMED, REJECTED, SeasonClaims
 from parcelwatch.claims.series import Series
 from parcelwatch.claims.settings import PRESETS, Preset
 from parcelwatch.claims.similarity import score_similarity
@@ -107,14 +107,31 @@ def test_duplicates_are_not_examples_of_a_rare_crop(farmland):
     }
 
 
-def test_neighbours_who_misdeclare_together_lead_the_queue():
+def village_of(size):
+    """Neighbouring wheat parcels that are all declared as maize, and the season around them."""
     grown = np.array(["wheat", "potato", "maize"] * 200, object)
     places = np.random.default_rng(3).random((600, 2)) * 0.08
-    village = np.argsort(np.hypot(*places.T) + (grown != "wheat"))[:10]
+    village = np.argsort(np.hypot(*places.T) + (grown != "wheat"))[:size]
     declared = grown.copy()
     declared[village] = "maize"
-    table = verdicts(season(declared, grow(grown), places=places))
-    assert set(table.wrong_probability.nlargest(10).index) == set(village)
+    return village, season(declared, grow(grown), places=places)
+
+
+def test_neighbours_who_misdeclare_together_lead_the_queue():
+    village, claims = village_of(10)
+    assert set(verdicts(claims).wrong_probability.nlargest(10).index) == set(village)
+
+
+def test_decisions_on_some_of_a_village_change_the_doubt_on_the_rest():
+    village, claims = village_of(24)
+    doubt = {}
+    for outcome in (CONFIRMED, 0, REJECTED):
+        decisions = np.zeros(len(claims), np.int8)
+        decisions[village[3:]] = outcome
+        table = verdicts(replace(claims, decisions=decisions))
+        doubt[outcome] = table.wrong_probability[village[:3]].mean()
+    assert doubt[CONFIRMED] < doubt[0] < doubt[REJECTED]
+    assert set(village[:3]) <= set(flagged(table))
 
 
 @pytest.mark.parametrize("crop", ["hemp", "spelt"])
@@ -172,6 +189,7 @@ def test_regions_borrow_examples_of_a_crop_they_lack(farmland, monkeypatch):
     table = verdicts(claims)
     assert flagged(table) == [0]
     assert table.reason[240:].str.endswith("(other parcels of that crop: 1).").all()
+    assert table.reason[240:].str.contains("weak evidence").all()
 
 
 @pytest.mark.parametrize("preset", Preset)

@@ -1,0 +1,1 @@
+"""How well injected wrong claims are found, beside two baselines."""

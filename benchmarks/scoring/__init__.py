@@ -1,0 +1,1 @@
+"""The speed and memory of scoring. See docs/speed.md."""
