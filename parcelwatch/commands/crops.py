@@ -126,6 +126,8 @@ def _require_outputs(
             raise InputError(str(path), f"the name must end in one of {', '.join(endings)}")
     for path in paths:
         require_writable(path, inputs=filter(None, inputs))
+    if plot and plot.is_dir():
+        raise InputError(str(plot), "this is a folder; name a file for the plot")
     if plot and not plot.parent.is_dir():
         raise InputError(str(plot), f"there is no folder {plot.parent}")
 

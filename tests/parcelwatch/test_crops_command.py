@@ -103,3 +103,10 @@ def test_refusals_name_their_cause_and_write_nothing(run, tmp_path, args, cause)
     with pytest.raises(InputError, match=cause):
         run(*args)
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_folder_in_the_plots_place_is_refused_before_any_table_is_written(run, tmp_path):
+    (tmp_path / "plot.png").mkdir()
+    with pytest.raises(InputError, match="this is a folder"):
+        run("--plot", "plot.png")
+    assert not (tmp_path / "out.csv").exists()
