@@ -42,7 +42,7 @@ def synthetic_claims(count: int, landscape: Landscape | None = None, seed: int =
     villages = rng.uniform(0, side_m, (max(count // VILLAGE_PARCELS, 1), 2))
     village_radius_m = 0.3 * side_m / np.sqrt(len(villages))
     xy_m = rng.choice(villages, count) + rng.normal(0, village_radius_m, (count, 2))
-    altitude_m = 400 + landscape.relief_m * Surface.random(12_000, rng).at(xy_m)
+    altitude_m = abs(400 + landscape.relief_m * Surface.random(12_000, rng).at(xy_m))
 
     crops = _crops(landscape.crop_count, rng)
     shares = 1 / np.arange(1, len(crops) + 1)

@@ -15,6 +15,8 @@ import pandas as pd
 from parcelwatch.errors import InputError
 
 SIGNIFICANT_DIGITS = 6
+MIN_DECIMALS = 5  # of a degree, about a metre
+CSV_BATCH_ROWS = 50_000
 # A cell also starts after `;`, a tab or a line break for a spreadsheet that splits there.
 FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[=+\-@])(?![+-]\d+(\.\d+)?(;|\Z))""")
 
@@ -71,10 +73,9 @@ def _unwritable(path: Path, error: OSError) -> InputError:
 
 def _rounded(values: pd.Series) -> pd.Series:
     figures = values.to_numpy(np.float64, na_value=np.nan)
-    ordinary = np.isfinite(figures) & (abs(figures) > 1e-300)
+    ordinary = np.isfinite(figures) & (abs(figures) > 1e-200)
     magnitude = np.floor(np.log10(abs(figures), where=ordinary, out=np.zeros(len(figures))))
-    # Whole numbers keep all their digits. Dividing by a power of ten gives the nearest float.
-    scale = 10.0 ** np.maximum(SIGNIFICANT_DIGITS - 1 - magnitude, 0)
+    scale = 10.0 ** np.maximum(SIGNIFICANT_DIGITS - 1 - magnitude, MIN_DECIMALS)
     return pd.Series(np.rint(figures * scale) / scale, values.index)
 
 
@@ -83,14 +84,20 @@ def _attributes(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _csv(table: pd.DataFrame, path: Path) -> None:
-    table = _attributes(table)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for start in range(0, max(len(table), 1), CSV_BATCH_ROWS):
+            batch = _guarded(_attributes(table.iloc[start : start + CSV_BATCH_ROWS]))
+            batch.to_csv(file, index=False, header=not start, lineterminator="\n")
+
+
+def _guarded(table: pd.DataFrame) -> pd.DataFrame:
     for name in table.select_dtypes(["object", "string", "category"]):
         # The writer quotes a line feed, but a bare carriage return would end the row.
         text = table[name].astype("string").str.replace(r"\r\n?", "\n", regex=True)
         suspect = text.str.contains(r"[=+\-@]", na=False)
         text[suspect] = text[suspect].map(spreadsheet_safe)
         table[name] = text
-    table.to_csv(path, index=False, lineterminator="\n")
+    return table
 
 
 def _parquet(table: pd.DataFrame, path: Path) -> None:

@@ -58,8 +58,9 @@ def assess(
         report(stage, 0.0)
         return partial(report, stage)
 
-    begin("Filtering clouds")
+    filtered = begin("Filtering clouds")
     claims, outliers = usable_observations(claims, settings, until)
+    filtered(1.0)
     columns, claimed_band, insight = _judge_claims(claims, settings, begin)
     nearest = nearest_peers(claims, settings, progress=begin("Finding the nearest peers"))
     ranks = intra_class_ranks(claims, settings, progress=begin("Ranking within each crop"))

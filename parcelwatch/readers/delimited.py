@@ -116,7 +116,8 @@ def _find_header(text: str, wanted: Sequence[Column], report: Report) -> _Header
     def merit(header: _Header) -> tuple[int, int]:
         found = sum(bool(column.positions(header.titles)) for column in wanted)
         if header.separator == " ":  # a title in words may well mention some of the columns
-            return (found if found == len(wanted) else 0), 0
+            complete = all(column.positions(header.titles) for column in wanted if column.required)
+            return (found if complete else 0), 0
         return found, sum(map(bool, header.titles))
 
     return max(candidates, key=merit)

@@ -22,7 +22,12 @@ def result():
     )
 
 
-def test_csv_is_rounded_guarded_and_empty_where_unknown(tmp_path, result):
+def test_coordinates_keep_a_metre():
+    assert writers.csv_text(pd.DataFrame({"longitude": [145.1234567]})) == "longitude\n145.12346\n"
+
+
+def test_csv_is_rounded_guarded_and_empty_where_unknown(tmp_path, result, monkeypatch):
+    monkeypatch.setattr(writers, "CSV_BATCH_ROWS", 1)
     write_table(result, tmp_path / "out.CSV")
     assert (tmp_path / "out.CSV").read_text() == (
         "parcel_id,score,season\n007,-0.123457,2018\n'=1+1,,\n"
