@@ -1,0 +1,1 @@
+"""From satellite scenes to NDVI per parcel."""
