@@ -39,6 +39,11 @@ def report_progress(job: Job, stage: str, progress: float | None = None) -> None
     Job.objects.filter(pk=job.pk).update(stage=stage, progress=progress)
 
 
+def note_headway(job: Job) -> None:
+    """For a job that resumes: interruptions count against it only while it gets no further."""
+    Job.objects.filter(pk=job.pk).update(attempts=1)
+
+
 def finish(job: Job, error: str = "") -> None:
     """Handlers call this in the transaction that stores their result."""
     job.state = Job.State.FAILED if error else Job.State.DONE

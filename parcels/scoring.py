@@ -82,12 +82,14 @@ def load_season(season: Season) -> StoredSeason:
             "parcel__longitude",
             "parcel__latitude",
             "parcel__altitude_m",
+            "parcel__too_small",
             *(f"{kind}__observations" for kind in signals),
         )
     )
-    ids, versions, names, crops, decisions, longitude, latitude, altitude, ndvi, spread = zip(
+    ids, versions, names, crops, decisions, *place, too_small, ndvi, spread = zip(
         *bulk.read_rows(rows), strict=True
     )
+    longitude, latitude, altitude = place
     groups = CropGroups(dict(season.crop_mappings.values_list("crop", "group")))
     claims = SeasonClaims(
         parcel_ids=np.array(names, dtype=object),
@@ -98,6 +100,7 @@ def load_season(season: Season) -> StoredSeason:
         series=unpack_series(ndvi),
         spread=unpack_series(spread) if any(spread) else None,
         decisions=decision_codes(decisions),
+        too_small=np.array(too_small),
     )
     return StoredSeason(claims, list(ids), list(versions))
 

@@ -77,14 +77,19 @@ def read_seasons(
     seasons = split_by_season(register.frame, observations, season_start=season_start)
     for problem in observations.warnings:
         warn(problem.describe(observations.name))
-    return [SeasonInput(part.year, part.rows, _claims(part, groups)) for part in seasons]
+    return [
+        SeasonInput(part.year, part.rows, _claims(part, groups, observations.too_small))
+        for part in seasons
+    ]
 
 
 def _source(source: Source) -> Path | pd.DataFrame:
     return source if isinstance(source, pd.DataFrame) else Path(source)
 
 
-def _claims(part: SeasonSignals, groups: CropGroups | None) -> SeasonClaims:
+def _claims(
+    part: SeasonSignals, groups: CropGroups | None, too_small: frozenset[str]
+) -> SeasonClaims:
     crops = part.rows["crop"].to_numpy(object)
     return SeasonClaims(
         parcel_ids=part.rows["parcel_id"].to_numpy(object),
@@ -94,4 +99,5 @@ def _claims(part: SeasonSignals, groups: CropGroups | None) -> SeasonClaims:
         altitude_m=part.rows["altitude"].to_numpy(),
         series=part.series,
         spread=part.spread,
+        too_small=part.rows["parcel_id"].isin(too_small).to_numpy(),
     )

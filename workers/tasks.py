@@ -1,13 +1,24 @@
 """Thin tasks: they take ids, are safe to repeat, and call one function each."""
 
+from django.utils.module_loading import import_string
+
 from core import jobs
 from core.task_names import WORK_THROUGH_JOBS
-from parcels.importing.files import perform_upload
+from parcels.imagery.requests import request_due_extractions
 from parcels.importing.uploads import remove_finished_uploads
-from parcels.scoring import perform_run
 from workers.app import app
 
-JOB_HANDLERS = {"parcels.import": perform_upload, "parcels.run": perform_run}
+
+def _handler(path: str) -> jobs.Handler:
+    """Loaded on first use, so that the workers of short tasks stay small."""
+    return lambda job_id: import_string(path)(job_id)
+
+
+JOB_HANDLERS = {
+    "parcels.import": _handler("parcels.importing.files.perform_upload"),
+    "parcels.extraction": _handler("parcels.imagery.extraction.perform_extraction"),
+    "parcels.run": _handler("parcels.scoring.perform_run"),
+}
 
 
 @app.task(name=WORK_THROUGH_JOBS)
@@ -19,4 +30,5 @@ def work_through_jobs(organisation_id: int) -> None:
 def sweep() -> None:
     for organisation_id in jobs.abandoned_organisations():
         jobs.nudge(organisation_id)
+    request_due_extractions()
     remove_finished_uploads()  # those of imports that crashed

@@ -61,15 +61,11 @@ def _import(
         with (
             show_warnings() as warn,
             show_progress() as progress,
-            operator_of(slug, create=kind == "parcels") as actor,
+            operator_of(slug, create=kind == "parcels", season_start=season_start) as actor,
         ):
             progress(f"Reading {kind}", 0)
             table = files.read(kind, path, str(path), record.options)
             progress("Storing", 0)
-            if season_start:
-                actor.organisation.season_start = season_start
-                actor.organisation.full_clean()
-                actor.organisation.save()
             record.organisation, record.requested_by = actor.organisation, actor.name
             files.store(actor, record, table)
             for finding in record.report:

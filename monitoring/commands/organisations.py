@@ -13,7 +13,9 @@ Org = Annotated[str, typer.Option("--org", metavar="SLUG", help="The organisatio
 
 
 @contextmanager
-def operator_of(slug: str, *, create: bool = False) -> Iterator["Actor"]:
+def operator_of(
+    slug: str, *, create: bool = False, season_start: str | None = None
+) -> Iterator["Actor"]:
     """One transaction in an organisation. Values that its models refuse are usage errors."""
     from django.core.exceptions import ValidationError
     from django.db import transaction
@@ -35,6 +37,10 @@ def operator_of(slug: str, *, create: bool = False) -> Iterator["Actor"]:
                     "`import parcels` creates one",
                     param_hint="--org",
                 )
+            if season_start:
+                organisation.season_start = season_start
+                organisation.full_clean()
+                organisation.save()
             yield Actor.operator(organisation)
     except ValidationError as error:
         raise typer.BadParameter(" ".join(error.messages)) from error

@@ -1,4 +1,4 @@
-"""Imports and scoring runs."""
+"""Imports, extractions and scoring runs."""
 
 from django.contrib import admin
 from django.utils.html import format_html, format_html_join
@@ -8,7 +8,7 @@ from core.admin.display import badge, pairs
 from core.admin.scoped import ScopedAdmin, VisibleRelatedFilter
 from core.admin.site import site
 from core.models import Job
-from parcels.models import Import, Run
+from parcels.models import Extraction, Import, Run
 
 JOB_FIELDS = ["current_state", "error", "requested_by", "created_at", "finished_at"]
 
@@ -22,8 +22,30 @@ class JobAdmin(ScopedAdmin):
         return format_html("{} {} {}", badge(job.state, job.get_state_display()), job.stage, share)
 
 
+class ReportingJobAdmin(JobAdmin):
+    @admin.display(description=_("counts"))
+    def totals(self, job: Import | Extraction) -> str | None:
+        return pairs(job.counts)
+
+    @admin.display(description=_("report"))
+    def findings(self, job: Import | Extraction) -> str | None:
+        if not job.report:
+            return None
+        rows = (
+            ("" if found["row"] is None else found["row"], found["severity"], found["cause"])
+            for found in job.report
+        )
+        return format_html(
+            "<table><thead><tr><th>{}</th><th>{}</th><th>{}</th></tr></thead>{}</table>",
+            _("Row"),
+            _("Severity"),
+            _("Cause"),
+            format_html_join("", "<tr><td>{}</td><td>{}</td><td>{}</td></tr>", rows),
+        )
+
+
 @admin.register(Import, site=site)
-class ImportAdmin(JobAdmin):
+class ImportAdmin(ReportingJobAdmin):
     summary = _("Each file that was brought in, with a report by row.")
     list_display = ["file_name", "kind", "current_state", "totals", "requested_by", "created_at"]
     list_filter = ["kind", "state"]
@@ -34,25 +56,13 @@ class ImportAdmin(JobAdmin):
     def chosen_options(self, upload: Import) -> str | None:
         return pairs(upload.options)
 
-    @admin.display(description=_("counts"))
-    def totals(self, upload: Import) -> str | None:
-        return pairs(upload.counts)
 
-    @admin.display(description=_("report"))
-    def findings(self, upload: Import) -> str | None:
-        if not upload.report:
-            return None
-        rows = (
-            ("" if found["row"] is None else found["row"], found["severity"], found["cause"])
-            for found in upload.report
-        )
-        return format_html(
-            "<table><thead><tr><th>{}</th><th>{}</th><th>{}</th></tr></thead>{}</table>",
-            _("Row"),
-            _("Severity"),
-            _("Cause"),
-            format_html_join("", "<tr><td>{}</td><td>{}</td><td>{}</td></tr>", rows),
-        )
+@admin.register(Extraction, site=site)
+class ExtractionAdmin(ReportingJobAdmin):
+    summary = _("Each search for new satellite scenes, and what it added.")
+    list_display = ["__str__", "current_state", "totals", "requested_by", "created_at"]
+    list_filter = ["state"]
+    fields = [*JOB_FIELDS, "totals", "findings"]
 
 
 @admin.register(Run, site=site)

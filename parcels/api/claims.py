@@ -98,6 +98,7 @@ class EvidenceSerializer(SeriesSerializer):
     suggested = BandSerializer(allow_null=True)
     nearest_peers = NearestPeerSerializer(many=True)
     peers = PeerSerializer(many=True)
+    chips = serializers.ListField(child=serializers.DateField(), help_text="Days with a picture.")
 
 
 class ClaimVersionSerializer(serializers.ModelSerializer):

@@ -14,8 +14,9 @@ from core.api.scoped import ScopedViewSet
 from core.api.spatial import SpatialViewSet, WithGeometry
 from core.api.views import WorkSerializer
 from parcels.api.filters import ParcelFilter, filtered_claims
+from parcels.api.imagery import WithChips
 from parcels.api.insight import WithSeparability
-from parcels.evidence import observed_series
+from parcels.evidence import measurements
 from parcels.models import Parcel, Run, Season
 from parcels.summary import summarise
 
@@ -88,6 +89,7 @@ class ParcelSerializer(WithGeometry, serializers.ModelSerializer):
             "crop",
             "area_ha",
             "altitude_m",
+            "too_small",
             "longitude",
             "latitude",
         ]
@@ -98,15 +100,20 @@ class SeriesSerializer(serializers.Serializer):
     ndvi = serializers.ListField(child=serializers.FloatField())
 
 
-class ParcelViewSet(SpatialViewSet):
+class MeasurementsSerializer(SeriesSerializer):
+    ndvi_std = serializers.ListField(child=serializers.FloatField(allow_null=True))
+    pixels = serializers.ListField(child=serializers.IntegerField(allow_null=True))
+
+
+class ParcelViewSet(WithChips, SpatialViewSet):
     """A parcel in one season. Its claim has the same id."""
 
     queryset = Parcel.objects.select_related("season", "claim")
     serializer_class = ParcelSerializer
     filterset_class = ParcelFilter
 
-    @extend_schema(responses=SeriesSerializer)
+    @extend_schema(responses=MeasurementsSerializer)
     @action(detail=True, renderer_classes=[JSONRenderer])
     def signals(self, request: Request, pk: str) -> Response:
         """Every stored observation of the parcel."""
-        return Response(SeriesSerializer(observed_series(self.get_object())).data)
+        return Response(MeasurementsSerializer(measurements(self.get_object())).data)

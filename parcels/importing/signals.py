@@ -49,6 +49,9 @@ def store_signals(actor: Actor, table: SignalTable) -> Outcome:
     )
     outcome = Outcome(list(table.warnings))
     for part in parts:
+        small = part.rows["pk"][part.rows["parcel_id"].isin(table.too_small)].tolist()
+        if Parcel.objects.filter(pk__in=bulk.one_of(small), too_small=False).update(too_small=True):
+            outcome.changed_seasons.add(seasons[part.year])
         if len(part.series.days):
             season = seasons[part.year]
             pks = part.rows["pk"].to_numpy()
@@ -71,6 +74,17 @@ def store_series(parcel_pks: NDArray[np.int64], new: Series, kind: str) -> tuple
     return added, changed
 
 
+def erase_day(parcel_pks: list[int], day: date) -> None:
+    for start in range(0, len(parcel_pks), PARCELS_PER_BATCH):
+        batch = bulk.one_of(parcel_pks[start : start + PARCELS_PER_BATCH])
+        for kind in Signal.NDVI, Signal.NDVI_STD, Signal.PIXELS:
+            signals = Signal.objects.filter(kind=kind, parcel__in=batch)
+            stored = dict(bulk.read_rows(signals.values_list("parcel_id", "observations")))
+            series = unpack_series(list(stored.values()))
+            kept = series.where(series.days != np.datetime64(day, "D").astype(int))
+            _replace(list(stored), kept, kind, stored)
+
+
 def note_observed(season: Season, new: Series) -> None:
     ends: list[date] = np.array([new.days.min(), new.days.max()], "datetime64[D]").tolist()
     season.first_observed = min(ends[0], season.first_observed or date.max)
@@ -83,12 +97,16 @@ def _merge(parcel_pks: list[int], new: Series, kind: str) -> tuple[int, int]:
     stored = dict(bulk.read_rows(signals.values_list("parcel_id", "observations")))
     old = unpack_series([stored.get(pk) for pk in parcel_pks])
     merged, changed = _updated(old, new)
-    packed = zip(parcel_pks, pack_series(merged), strict=True)
+    _replace(parcel_pks, merged, kind, stored)
+    return len(merged.days) - len(old.days), changed
+
+
+def _replace(parcel_pks: list[int], series: Series, kind: str, stored: dict[int, bytes]) -> None:
+    packed = zip(parcel_pks, pack_series(series), strict=True)
     differing = (row for row in packed if row[1] != stored.get(row[0], b""))
     columns = {"parcel_id": "int8", "observations": "bytea"}
     with bulk.staged("incoming", columns, differing), connection.cursor() as cursor:
         cursor.execute(UPSERT, [kind])
-    return len(merged.days) - len(old.days), changed
 
 
 def _part(series: Series, parcels: slice) -> Series:

@@ -51,6 +51,9 @@ class Parcel(models.Model):
     latitude = models.FloatField()
     altitude_m = models.FloatField(_("altitude (m)"), null=True, blank=True)
     area_ha = models.FloatField(_("area (ha)"), null=True, help_text=_("Unknown for a point."))
+    too_small = models.BooleanField(
+        _("too small"), db_default=False, help_text=_("No satellite pixel lies wholly inside.")
+    )
 
     objects = ParcelQuerySet.as_manager()
 
@@ -70,6 +73,7 @@ class Signal(models.Model):
     """A parcel's whole series of one index, in the form that `parcels.packing` describes."""
 
     NDVI, NDVI_STD = "ndvi", "ndvi_std"
+    PIXELS = "pixels"  # stored as they are, up to 32,767, where the others are times 10,000
 
     pk = models.CompositePrimaryKey("parcel", "kind")
     parcel = models.ForeignKey(Parcel, models.CASCADE, related_name="signals", db_index=False)

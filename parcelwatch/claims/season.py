@@ -37,6 +37,7 @@ class SeasonClaims:
     spread: Series | None = None
     # What inspectors found: CONFIRMED, REJECTED, or 0 where nobody has decided.
     decisions: NDArray[np.int8] | None = None
+    too_small: NDArray[np.bool_] | None = None  # for any satellite pixel to be measured
 
     def __post_init__(self) -> None:
         if not (self.parcel_ids[:-1] < self.parcel_ids[1:]).all():

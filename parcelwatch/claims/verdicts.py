@@ -33,6 +33,8 @@ def judge(claims: SeasonClaims, similarity: Similarity, settings: Settings) -> p
     )
     docket = _Docket(claims.crops)
     docket.refuse(similarity.claimed < 0, reasons.NO_CROP)
+    if claims.too_small is not None:
+        docket.refuse(claims.too_small & (dates == 0), reasons.TOO_SMALL)
     docket.refuse(
         dates < settings.min_dates, reasons.TOO_FEW_DATES, found=dates, needed=settings.min_dates
     )

@@ -1,6 +1,10 @@
 """Every sentence that explains a verdict. Each is whole, so that it can be translated."""
 
 NO_CROP = "No crop was declared for this parcel (crops found: 0, needed: 1)."
+TOO_SMALL = (
+    "The parcel is too small or narrow to be measured from orbit "
+    "(pixels clear of its border: 0, needed: 1)."
+)
 TOO_FEW_DATES = "There are too few clear satellite dates (found: {found}, needed: {needed})."
 TOO_LITTLE_SEASON = (
     "The clear satellite dates miss too much of the growing season "

@@ -3,6 +3,7 @@
 import { offerDistances } from "../crops/distances.js";
 import { get, getAll, latestOnly } from "./api.js";
 import { MARKER_SIGNS, drawChart } from "./chart.js";
+import { renderChips } from "./chips.js";
 import { byId, config, element, showText } from "./dom.js";
 import * as format from "./format.js";
 
@@ -29,6 +30,7 @@ export function renderCase({ claim, evidence, reviews }, onPeer) {
   byId("case-probability").textContent = format.probability(claim.wrong_probability);
   renderFinding(claim);
   drawChart(evidence, claim.markers ?? []);
+  renderChips(claim, evidence);
   renderMarkers(claim.markers ?? []);
   renderPeers(claim, evidence, onPeer);
   renderScores(claim);

@@ -27,7 +27,8 @@ export function showWork(work) {
   if (work.progress === null) bar.removeAttribute("value");
   else bar.value = work.progress;
 
-  const kind = work.type === "import" ? gettext("Importing") : gettext("Scoring");
+  const kinds = { import: gettext("Importing"), extraction: gettext("Reading scenes") };
+  const kind = kinds[work.type] ?? gettext("Scoring");
   const stage = work.state === "queued" ? gettext("waiting for a worker") : work.stage;
   label.textContent = failed
     ? interpolate(gettext("The latest scoring failed. %s"), [work.error])

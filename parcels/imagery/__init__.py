@@ -1,0 +1,1 @@
+"""Turns satellite scenes into stored signals and pictures."""
