@@ -46,6 +46,7 @@ def read_parcels(
     crs: str | None = None,
     layer: str | None = None,
     season: int | None = None,
+    crop_required: bool = True,
 ) -> ParcelTable:
     """Read a GeoPackage, GeoJSON, Shapefile or GeoParquet file, or a table in memory.
 
@@ -55,7 +56,7 @@ def read_parcels(
     report = Report(name or ("parcels" if isinstance(path, pd.DataFrame) else str(path)))
     wanted = [
         Column("parcel_id", (id_column or "parcel_id",), advice="Name one with --id-column"),
-        Column("crop", (crop_column or "crop",), advice="Name one with --crop-column"),
+        Column("crop", (crop_column or "crop",), crop_required, "Name one with --crop-column"),
         *(Column(key, (key,), required=False) for key in ("season", "altitude", "holding")),
     ]
     features = read_layer(path, wanted, report, layer)
