@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import shapely
-from numpy.typing import NDArray
 from shapely.errors import ShapelyError
 from shapely.geometry import shape
 
+from parcelwatch.readers.cells import from_pandas
 from parcelwatch.readers.delimited import MAX_COLUMNS
-from parcelwatch.readers.report import Report, require_count, require_size
+from parcelwatch.readers.features import Layer, Request
+from parcelwatch.readers.geoparquet import fiboa_constants
+from parcelwatch.readers.report import require_count, require_size
 
 MAX_GEOJSON_BYTES = 1_000_000_000
 MALFORMED = (ShapelyError, ValueError, TypeError, LookupError, AttributeError, OverflowError)
@@ -23,10 +25,8 @@ def looks_like_json(head: bytes) -> bool:
     return head.lstrip(BYTE_ORDER_MARKS + b" \t\r\n").startswith(b"{")
 
 
-def read_geojson(
-    path: Path, report: Report
-) -> tuple[pd.DataFrame, NDArray[np.object_], str | None]:
-    """The features' properties, their geometries (None where broken) and the CRS."""
+def read_geojson(path: Path, request: Request) -> Layer:
+    report = request.report
     require_size(path.stat().st_size, MAX_GEOJSON_BYTES, report, "this GeoJSON file")
     try:
         document = json.loads(path.read_bytes(), object_hook=_with_geometry)
@@ -46,14 +46,25 @@ def read_geojson(
             raise report.refuse("this JSON is not a GeoJSON FeatureCollection")
     if not features:
         raise report.refuse("the file holds no features")
+    count = len(features)
+    request.require_count(count)
+    features = features[: request.row_limit]
 
-    records = [_properties(feature) for feature in features]
+    constants = fiboa_constants(document)
+    records = [constants | _properties(feature) for feature in features]
     require_count(len(set().union(*records)), MAX_COLUMNS, "different properties", report)
     geometry = np.full(len(features), None, dtype=object)
     for at, feature in enumerate(features):
         if isinstance(feature.get("geometry"), shapely.Geometry):
             geometry[at] = feature["geometry"]
-    return pd.DataFrame(records, dtype=object), geometry, _crs(document)
+    ids = pd.Series([feature.get("id") for feature in features], dtype=object)
+    return Layer(
+        request.cells(pd.DataFrame(records, dtype=object)),
+        geometry,
+        _crs(document),
+        from_pandas(ids) if ids.notna().all() else None,
+        stored_count=count,
+    )
 
 
 def _with_geometry(member: dict[str, Any]) -> object:
