@@ -38,7 +38,7 @@ def read_geopackage(path: Path, request: Request) -> Layer:
             if not _is_stored(tables.get(name.lower(), "")):
                 return False
             escaped = name.replace('"', '""')
-            return bool(database.execute(f'SELECT 1 FROM "{escaped}"').fetchone())  # noqa: S608
+            return bool(database.execute(f'SELECT 1 FROM "{escaped}"').fetchone())
 
         query = "SELECT table_name FROM gpkg_geometry_columns"
         layer = request.choose([str(name) for (name,) in database.execute(query)], is_filled)

@@ -34,6 +34,7 @@ from parcelwatch.readers.report import (
     require_size,
 )
 from parcelwatch.readers.tables import PARQUET_MAGIC, frame_cells
+from parcelwatch.readers.xml_formats import looks_like_xml, read_xml
 
 MAX_LAYER_BYTES = 4_000_000_000
 MAX_FEATURES = 5_000_000
@@ -101,6 +102,7 @@ def _open(path: Path, request: Request, *, may_be_zip: bool = True) -> Layer:
         (head.startswith(PARQUET_MAGIC), read_geoparquet),
         (head.startswith(ZIP_MAGIC) and may_be_zip, _zipped),
         (looks_like_json(head), read_geojson),
+        (looks_like_xml(head), read_xml),
     ]
     for recognised, read in formats:
         if recognised:
