@@ -101,10 +101,7 @@ def numbers(
 ) -> NDArray[np.float64]:
     """Numbers with a point or a decimal comma. NaN stands for no value, or a reported one."""
     low, high = within
-    try:
-        values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    except pa.ArrowException:
-        values = _spelled_numbers(cells, rows, report, what, may_have_thousands=high >= 1_000)
+    values = any_numbers(cells, rows, report, what=what, may_have_thousands=high >= 1_000)
     outside = (values < low) | (values > high)
     report.errors(
         rows,
@@ -112,6 +109,16 @@ def numbers(
         lambda at: f"{what} {values[at]:.10g} is outside {low:g} to {high:g}{advice}",
     )
     return np.where(outside, np.nan, values)
+
+
+def any_numbers(
+    cells: pa.Array, rows: Rows, report: Report, *, what: str, may_have_thousands: bool = False
+) -> NDArray[np.float64]:
+    """As `numbers`, for a caller that learns their range only from the whole file."""
+    try:
+        return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    except pa.ArrowException:
+        return _spelled_numbers(cells, rows, report, what, may_have_thousands=may_have_thousands)
 
 
 def _spelled_numbers(

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from parcelwatch.readers.cells import is_no_value, matches, texts
-from parcelwatch.readers.report import Report, Rows, quoted, require_count
+from parcelwatch.readers.report import Mask, Report, Rows, quoted, require_count
 
 FIRST_YEAR, LAST_YEAR = 1970, 2100
 MAX_DISTINCT_DATES = 100_000
@@ -28,6 +28,12 @@ WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
 PART = r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
 PARTS = re.compile(r"[\s,./-]+".join([PART] * 3) + r"\.?", re.ASCII)
 COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)|(\d\d?)([a-z]{3})(\d{4})", re.ASCII)
+DAY_NUMBER = re.compile(r"(\d{5})([.,]\d+)?", re.ASCII)
+# From 2000 to 2064: other numbers of five digits are more likely YYDDD or a nodata code.
+DAY_NUMBERS = range(36_526, 60_000)
+DAY_NUMBER_OF_EPOCH = 25_569
+YEAR_FIRST_OR_NUMBER = r"^\d{4}"
+DATE_SHAPE = re.compile(r"\d[\d\s,./-]{3,}|\d\d?\W*[^\W\d]{3,10}\W*\d*|\d{4}-\d\d-\d\d.*")
 ADVICE = "write dates as YYYY-MM-DD"
 
 
@@ -60,17 +66,21 @@ def days_since_1970(
                 int(rows[at]),
             )
 
+    if _half_converted(matches(spellings, YEAR_FIRST_OR_NUMBER), day_of):
+        raise report.refuse(
+            "dates are ambiguous: only those after the 12th are written with day and month first, "
+            "so a spreadsheet may have swapped day and month in the others; "
+            f"go back to the original file and {ADVICE}"
+        )
     days = day_of[spelling_of][codes]
     if (day_of == NO_DAY).any():
-        empty, serial = is_no_value(spellings), matches(spellings, r"^\d{5}([.,]\d+)?$")
+        empty = is_no_value(spellings)
 
         def cause(at: int) -> str:
             spelling = spelling_of[codes[at]]
             shown = quoted(spellings[spelling])
             if empty[spelling]:
                 return "the date is empty"
-            if serial[spelling]:
-                return f"the date {shown} looks like a spreadsheet's day number; {ADVICE}"
             if (readings[spelling] != NO_DAY).any():
                 return f"the date {shown} orders day and month unlike the other rows; {ADVICE}"
             return f"{shown} is not a date from {FIRST_YEAR} to {LAST_YEAR}; {ADVICE}"
@@ -79,8 +89,25 @@ def days_since_1970(
     return days
 
 
+def looks_like_date(title: str) -> bool:
+    """Also true of a faulty date, so that its column is reported and not passed over."""
+    text = re.sub(TIME_OF_DAY, "", title)
+    return bool(DATE_SHAPE.fullmatch(text)) or max(_readings(text)) != NO_DAY
+
+
+def _half_converted(year_first: Mask, days: NDArray[np.int32]) -> bool:
+    """A spreadsheet set to the other order swaps the dates it can, and leaves the rest."""
+    known = days != NO_DAY
+    converted = year_first[known]
+    dates = days[known].astype("datetime64[D]")
+    could_be_month = (dates - dates.astype("datetime64[M]")).astype(int) < len(MONTHS)
+    return bool(converted.sum() > 1 and not converted.all() and (converted == could_be_month).all())
+
+
 def _readings(text: str) -> list[int]:
     """The day that a text means in a file of each of the `ORDERS`."""
+    if (number := DAY_NUMBER.fullmatch(text)) and int(number[1]) in DAY_NUMBERS:
+        return [int(number[1]) - DAY_NUMBER_OF_EPOCH] * len(ORDERS)
     text = WEEKDAY.sub("", text.lower())
     found = PARTS.fullmatch(text) or COMPACT.fullmatch(text)
     if not found:

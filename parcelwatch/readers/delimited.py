@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,14 +11,21 @@ import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
-from numpy.typing import NDArray
 
 from parcelwatch.readers.cells import matches
-from parcelwatch.readers.columns import Column, locate
+from parcelwatch.readers.columns import locate
+from parcelwatch.readers.headers import (
+    HEADER_WITHIN_LINES,
+    MAX_TABLE_COLUMNS,
+    Batch,
+    Header,
+    Wanted,
+    columns_for,
+    fit,
+)
 from parcelwatch.readers.report import Report
 
 MAX_COLUMNS = 2_000
-HEADER_WITHIN_LINES = 100
 SAMPLE_BYTES = 1 << 20
 BLOCK_BYTES = 1 << 21
 SEPARATORS = ",;\t| "
@@ -31,9 +38,7 @@ class _Header:
     titles: list[str]
 
 
-def csv_batches(
-    path: Path, head: bytes, wanted: Sequence[Column], report: Report
-) -> Iterator[tuple[NDArray[np.int32], dict[str, pa.Array]]]:
+def csv_batches(path: Path, head: bytes, wanted: Wanted, report: Report) -> Iterator[Batch]:
     """Row numbers and wanted cells. `head` is the first `SAMPLE_BYTES` of the file."""
     while len(head) > SAMPLE_BYTES // 2 and len(head) % 2 == 0 and head[-1] >= 0x80:
         head = head[:-2]  # the sample must end between characters, in UTF-8 and UTF-16 alike
@@ -43,7 +48,8 @@ def csv_batches(
     if text is None or "\x00\x00" in str(text):
         raise report.refuse("the file is not text; save the table as CSV or Parquet")
     header = _find_header(str(text), wanted, report)
-    located = locate(wanted, header.titles, report, header.line)
+    located = locate(columns_for(wanted, header.titles), header.titles, report, header.line)
+    read = set(located.values())
     skipped: list[int] = []
 
     def on_uneven_row(row: arrow_csv.InvalidRow) -> str:
@@ -73,8 +79,7 @@ def csv_batches(
         ),
         arrow_csv.ConvertOptions(
             column_types={
-                name: pa.string() if at in located.values() else pa.binary()
-                for at, name in enumerate(names)
+                name: pa.string() if at in read else pa.binary() for at, name in enumerate(names)
             },
             strings_can_be_null=True,
             null_values=[""],
@@ -94,30 +99,31 @@ def csv_batches(
                 rows, batch = rows[1:], batch.slice(1)
             first = int(rows[-1] if len(rows) else first) + 1
             skipped[:] = [number for number in skipped if number >= first]
-            for at in set(range(len(names))) - set(located.values()):
+            for at in set(range(len(names))) - read:
                 swallowed = matches(batch[names[at]].fill_null(b""), whole_row)
                 report.errors(rows, swallowed, "a quote opens here and takes in the rows below it")
-            yield rows, {key: batch[names[at]] for key, at in located.items()}
+            cells = {key: batch.column(at) for key, at in located.items()}
+            yield Batch(rows, cells, Header(header.titles, header.line))
 
 
-def _find_header(text: str, wanted: Sequence[Column], report: Report) -> _Header:
+def _find_header(text: str, wanted: Wanted, report: Report) -> _Header:
     """The first line that names the most wanted columns, under the separator that shows them."""
     lines = re.split(r"\r\n|\r|\n", text, maxsplit=HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]
     candidates = [
-        _Header(number, separator, titles)
+        _Header(number, separator, next(csv.reader([line], delimiter=separator)))
         for number, line in enumerate(lines, 1)
         if line.strip()
-        for separator in SEPARATORS
-        if len(titles := next(csv.reader([line], delimiter=separator))) <= MAX_COLUMNS
+        for separator in [mark for mark in SEPARATORS if mark in line] or SEPARATORS[0]
     ]
+    if any(len(header.titles) > MAX_TABLE_COLUMNS for header in candidates):
+        raise report.refuse(f"there are more than {MAX_TABLE_COLUMNS:,} columns")
     if not candidates:
         raise report.refuse(f"the file has no header in its first {HEADER_WITHIN_LINES} lines")
 
     def merit(header: _Header) -> tuple[int, int]:
-        found = sum(bool(column.positions(header.titles)) for column in wanted)
+        complete, found, titled = fit(wanted, header.titles)
         if header.separator == " ":  # a title in words may well mention some of the columns
-            complete = all(column.positions(header.titles) for column in wanted if column.required)
             return (found if complete else 0), 0
-        return found, sum(map(bool, header.titles))
+        return found, titled
 
     return max(candidates, key=merit)

@@ -1,4 +1,4 @@
-"""Reads NDVI observations: one row per parcel and date."""
+"""Reads NDVI observations: long or wide, as one row per parcel and date."""
 
 from array import array
 from collections.abc import Iterable
@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from parcelwatch.errors import Problem
 from parcelwatch.readers import cells
-from parcelwatch.readers.columns import Column
 from parcelwatch.readers.dates import NO_DAY, days_since_1970
-from parcelwatch.readers.report import Mask, Report, Rows, quoted
-from parcelwatch.readers.tables import read_batches
+from parcelwatch.readers.headers import Batch
+from parcelwatch.readers.ndvi_scale import stored_values, unscale
+from parcelwatch.readers.report import Mask, Report, Rows, quoted, require_count
+from parcelwatch.readers.signal_layouts import long_batches
+from parcelwatch.readers.tables import MAX_ROWS
 
 SECONDS_PER_DAY = 86_400
 # Values that agree to half of the fourth decimal are the same observation.
@@ -27,12 +29,15 @@ SAME_NDVI = 0.00005
 class SignalTable:
     """`frame` has row, parcel_id (categorical), date and ndvi (float32), in the file's order.
 
-    It has ndvi_std (NaN where unknown) if the file does.
+    It has ndvi_std (NaN where unknown) if the file does. `too_small` holds the ids whose only
+    rows have no NDVI and 0 pixels.
     """
 
     name: str
     warnings: list[Problem]
     frame: pd.DataFrame
+    too_small: frozenset[str] = frozenset()
+    too_small: frozenset[str] = frozenset()
 
     def require_known(self, parcel_ids: Iterable[str]) -> None:
         """Raise an `InputError` that lists the rows naming any other parcel."""
@@ -56,39 +61,36 @@ class SignalTable:
 def read_signals(
     path: Path | pd.DataFrame, *, name: str | None = None, id_column: str | None = None
 ) -> SignalTable:
-    """Read CSV, Parquet or a table in memory. Rows without an NDVI value are gaps, and left out.
+    """Read CSV, Excel, Parquet or a table in memory. Gaps are left out.
 
     `id_column` is looked for before `parcel_id`, so one name serves a register and its signals.
     """
     report = Report(name or ("signals" if isinstance(path, pd.DataFrame) else str(path)))
-    id_names = (id_column, "parcel_id") if id_column else ("parcel_id",)
-    wanted = [
-        Column("parcel_id", id_names, advice="Name the id column with --id-column"),
-        Column("date", ("date",)),
-        Column("ndvi", ("ndvi",)),
-        Column("ndvi_std", ("ndvi_std",), required=False),
-    ]
+    without_pixels: set[str] = set()
     ids, dates = cells.Distinct(), cells.Distinct()
     # These grow in place, where joining batches would need the memory twice.
     row_store, ndvi_store, std_store = array("i"), array("f"), array("f")
-    for batch in read_batches(path, wanted, report):
-        values = cells.numbers(batch.cells["ndvi"], batch.rows, report, what="NDVI", within=(-1, 1))
+    for batch in long_batches(path, id_column, report):
+        values = stored_values(batch.cells["ndvi"], batch.rows, report, "NDVI")
         seen = ~np.isnan(values)
         ids.add(batch.cells["parcel_id"].filter(seen))
         dates.add(batch.cells["date"].filter(seen))
         row_store.frombytes(batch.rows[seen].tobytes())
-        ndvi_store.frombytes(values[seen].astype(np.float32).tobytes())
+        ndvi_store.frombytes(values[seen].tobytes())
+        require_count(len(ndvi_store), MAX_ROWS, "observations", report)
         if "ndvi_std" in batch.cells:
-            std = cells.numbers(
-                batch.cells["ndvi_std"], batch.rows, report, what="ndvi_std", within=(0, 1)
-            )
-            std_store.frombytes(std[seen].astype(np.float32).tobytes())
+            std = stored_values(batch.cells["ndvi_std"], batch.rows, report, "ndvi_std")
+            std_store.frombytes(std[seen].tobytes())
+        if "pixels" in batch.cells and not seen.all():
+            without_pixels.update(_without_pixels(batch, ~seen, report))
     if not row_store:
         report.raise_errors()
         raise report.refuse("the table holds no NDVI values")
 
     rows, ndvi = np.frombuffer(row_store, np.int32), np.frombuffer(ndvi_store, np.float32)
     del row_store, ndvi_store
+    spread = np.frombuffer(std_store, np.float32) if std_store else None
+    unscale(ndvi, spread, rows, report)
     parcel = _parcel_ids(*ids.finish(), rows, report)
     days = days_since_1970(*dates.finish(), rows, report)
     pa.default_memory_pool().release_unused()
@@ -101,10 +103,16 @@ def read_signals(
         parcel = parcel[~repeated]
     seconds = np.multiply(days, SECONDS_PER_DAY, dtype=np.int64).view("datetime64[s]")
     columns = {"row": rows, "parcel_id": parcel, "date": seconds, "ndvi": ndvi}
-    if std_store:
-        std = np.frombuffer(std_store, np.float32)
-        columns["ndvi_std"] = std if repeated is None else std[~repeated]
-    return SignalTable(report.name, report.warnings, pd.DataFrame(columns, copy=False))
+    if spread is not None:
+        columns["ndvi_std"] = spread if repeated is None else spread[~repeated]
+    too_small = frozenset(without_pixels.difference(parcel.categories) if without_pixels else ())
+    return SignalTable(report.name, report.warnings, pd.DataFrame(columns, copy=False), too_small)
+
+
+def _without_pixels(batch: Batch, gaps: Mask, report: Report) -> list[str]:
+    pixels = stored_values(batch.cells["pixels"].filter(gaps), batch.rows[gaps], report, "pixels")
+    ids = cells.identifiers(batch.cells["parcel_id"].filter(gaps).filter(pixels == 0))
+    return [parcel_id for parcel_id in ids.to_pylist() if parcel_id]
 
 
 def _parcel_ids(

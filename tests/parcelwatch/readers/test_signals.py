@@ -95,6 +95,7 @@ def test_accents_survive_beyond_the_sample_and_across_its_end(read, monkeypatch)
         ("2/15/18", "3/2/18"),
         ("15.02.18", "2.3.2018"),
         ("2018/02/15", "20180302"),
+        ("43146", "43161.75"),
         ("15-Feb-18", "Friday, March 2nd, 2018"),
         ("2018-02-15T23:30:00.5-05:00", "2018-03-02 00:10"),
         ("2/15/2018 10:30:00 AM", "20180302T103021"),
@@ -152,7 +153,7 @@ def test_every_problem_is_listed_by_its_line(read):
         ",2018-02-19,0.5",
         "a,,0.5",
         "a,2018-02-15,0.6",
-        "a,43146,0.6",
+        "a,18046,0.6",
         "1.23457E+15,2018-02-15,0.6",
         f"{'x' * 201},2018-02-15,0.6",
     ]
@@ -164,7 +165,7 @@ def test_every_problem_is_listed_by_its_line(read):
         "id is empty",
         "date is empty",
         "0.6 on 2018-02-15, but 0.5 in row 3",
-        "day number",
+        "'18046' is not a date",
         "lost digits",
         "longer than 200",
     ]
