@@ -28,9 +28,9 @@ def month_and_day(text: str | None) -> tuple[int, int] | None:
 
 
 Parcels = Annotated[
-    Path, typer.Argument(help="GeoPackage, GeoJSON, Shapefile (also zipped) or GeoParquet.")
+    Path, typer.Argument(help="GeoPackage, GeoJSON, Shapefile, GeoParquet, GML, KML or CSV.")
 ]
-Signals = Annotated[Path, typer.Argument(help="CSV or Parquet with parcel_id, date and ndvi.")]
+Signals = Annotated[Path, typer.Argument(help="NDVI by parcel and date, in CSV, Excel or Parquet.")]
 Until = Annotated[
     date | None,
     typer.Option(parser=_day, metavar="DATE", help="Use no observation after this day."),
@@ -45,10 +45,15 @@ Hcat = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The HCAT taxonomy, for --hcat-level.")
 ]
 HcatLevel = Annotated[int | None, typer.Option(help="Roll HCAT codes up to this level.")]
-IdColumn = Annotated[str | None, typer.Option(help="The column of parcel ids.")]
+IdColumn = Annotated[
+    str | None, typer.Option(help="The column of parcel ids; fid for the file's row ids.")
+]
 CropColumn = Annotated[str | None, typer.Option(help="The column of claimed crops.")]
 Crs = Annotated[
-    str | None, typer.Option(help="The parcels' CRS, such as EPSG:25832, over the file's own.")
+    str | None,
+    typer.Option(
+        help="The parcels' CRS, such as EPSG:25832, over the file's own. Add :yx for swapped axes."
+    ),
 ]
 Layer = Annotated[str | None, typer.Option(help="The layer, in a file with several.")]
 Season = Annotated[

@@ -39,7 +39,7 @@ def locate(
             case [position]:
                 located[column.key] = position
             case [] if column.required:
-                cause = f"there is no column {quoted(column.names[0])}; {_candidates(header)}"
+                cause = f"there is no column {quoted(column.names[0])}; {list_titles(header)}"
                 report.error(f"{cause}. {column.advice}" if column.advice else cause, row)
             case [_, _, *_] as several:
                 report.error(
@@ -53,7 +53,7 @@ def _plain(title: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", title).casefold()))
 
 
-def _candidates(header: Sequence[str]) -> str:
+def list_titles(header: Sequence[str]) -> str:
     titles = [quoted(title) for title in header if title.strip()]
     if not titles:
         return "the file has no named columns"

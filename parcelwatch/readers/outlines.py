@@ -1,5 +1,6 @@
 """Makes geometries valid, flat and geographic, or says by row why they cannot be."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 from shapely import GeometryType
 
+from parcelwatch.readers.places import likelier_swapped, near_area_of_use, on_land
 from parcelwatch.readers.report import Mask, Report, Rows, quoted, require_count
 
 Geometries = NDArray[np.object_]
@@ -18,13 +20,20 @@ MAX_VERTICES = 200_000_000
 MAX_PARCEL_SPAN_DEGREES = 2
 # Countries stretch one projection well past its official area, as with a single UTM zone.
 AREA_OF_USE_MARGIN_DEGREES = 12
-CRS_ADVICE = "name the right one with --crs, such as EPSG:25832"
+LISTED_REPAIRS = 20
+CRS_ADVICE = "give the right CRS (--crs), such as EPSG:25832"
+
+
+def axis_order(given: str | None) -> str | None:
+    """The `xy` or `yx` that ends a CRS such as EPSG:4326:yx."""
+    ending = (given or "").strip().lower()[-3:]
+    return ending[1:] if ending in (":xy", ":yx") else None
 
 
 def choose_crs(declared: Any, given: str | None, report: Report) -> CRS:
     """The CRS that the user gave, or else the file's own."""
     if given is not None:
-        crs = _usable_crs(given)
+        crs = _usable_crs(given.rpartition(":")[0] if axis_order(given) else given)
         if crs is None:
             raise report.refuse(f"the CRS {quoted(given)} is unknown; {CRS_ADVICE}")
         own = _usable_crs(declared)
@@ -38,8 +47,13 @@ def choose_crs(declared: Any, given: str | None, report: Report) -> CRS:
     return crs
 
 
-def clean_outlines(geometry: Geometries, crs: CRS, rows: Rows, report: Report) -> Geometries:
-    """Points and valid MultiPolygons in EPSG:4326, with None for each reported geometry."""
+def clean_outlines(
+    geometry: Geometries, crs: CRS, rows: Rows, report: Report, axes: str | None = None
+) -> Geometries:
+    """Points and valid MultiPolygons in EPSG:4326, with None for each reported geometry.
+
+    Without `axes`, which `axis_order` gives, coordinates that look swapped are refused.
+    """
     vertices = shapely.get_num_coordinates(geometry)
     require_count(int(vertices.sum()), MAX_VERTICES, "vertices", report)
     missing = shapely.is_missing(geometry)
@@ -50,7 +64,11 @@ def clean_outlines(geometry: Geometries, crs: CRS, rows: Rows, report: Report) -
     geometry = _only(geometry, ~too_fine & (vertices > 0))
     if with_height := int(shapely.has_z(geometry).sum()):
         report.warn(f"the Z values of the geometries are left out ({with_height:,} in all)")
-    geometry = _to_degrees(geometry, crs, rows, report)
+    if in_parts := int((shapely.get_num_geometries(geometry) > 1).sum()):
+        report.warn(f"a multipolygon of several parts is one parcel ({in_parts:,} in all)")
+    if axes == "yx":
+        geometry = shapely.transform(geometry, np.fliplr)
+    geometry = _to_degrees(geometry, crs, rows, report, trust_axes=axes is not None)
 
     lone_point = _is(geometry, GeometryType.MULTIPOINT) & (vertices == 1)
     geometry[lone_point] = shapely.get_geometry(geometry[lone_point], 0)
@@ -76,7 +94,9 @@ def _usable_crs(definition: Any) -> CRS | None:
     return crs if known else None
 
 
-def _to_degrees(geometry: Geometries, crs: CRS, rows: Rows, report: Report) -> Geometries:
+def _to_degrees(
+    geometry: Geometries, crs: CRS, rows: Rows, report: Report, *, trust_axes: bool
+) -> Geometries:
     try:
         transformer = Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
     except ProjError:
@@ -91,13 +111,22 @@ def _to_degrees(geometry: Geometries, crs: CRS, rows: Rows, report: Report) -> G
         # Degrees labelled as metres would all land within a field's length of the origin.
         if (np.abs(shapely.bounds(geometry[present])) <= 180).all():
             possible[:] = False
-        possible &= _near_area_of_use(crs, west, south)
+        possible &= near_area_of_use(crs, west, south, AREA_OF_USE_MARGIN_DEGREES)
+    if not trust_axes:
+        read = np.array([west, south])[:, possible]
+        x, y = shapely.bounds(geometry[possible])[:, :2].T
+        _require_plain_axes(
+            crs, read, np.array(transformer.transform(y, x)), rows[possible], report
+        )
+    if crs.is_projected and possible.any() and not on_land(west[possible], south[possible]).any():
+        place = _place(west[possible][0], south[possible][0])
+        report.warn(f"the parcels lie far from any mainland, near {place}; check the CRS")
 
     def cause(at: int) -> str:
         x, y = shapely.get_coordinates(geometry[at])[0]
         return (
             f"the coordinates near ({x:.10g}, {y:.10g}) are impossible in the CRS {crs.name}; "
-            f"if x and y are not swapped, {CRS_ADVICE}"
+            f"{CRS_ADVICE}, or {_code(crs)}:yx if x and y are swapped"
         )
 
     report.errors(rows, present & ~possible, cause)
@@ -112,18 +141,34 @@ def _to_degrees(geometry: Geometries, crs: CRS, rows: Rows, report: Report) -> G
     return _only(moved, possible & ~vast)
 
 
-def _near_area_of_use(
-    crs: CRS, longitude: NDArray[np.float64], latitude: NDArray[np.float64]
-) -> Mask:
-    code = crs.to_epsg()  # a definition from a .prj file carries no area of its own
-    area = crs.area_of_use or (CRS.from_epsg(code).area_of_use if code else None)
-    if area is None:
-        return np.ones(len(longitude), bool)
-    margin = AREA_OF_USE_MARGIN_DEGREES
-    width = (area.east - area.west) % 360 or 360
-    with np.errstate(invalid="ignore"):
-        along = (longitude - area.west + margin) % 360 <= width + 2 * margin
-    return along & (latitude >= area.south - margin) & (latitude <= area.north + margin)
+def _require_plain_axes(
+    crs: CRS, read: NDArray[np.float64], swapped: NDArray[np.float64], rows: Rows, report: Report
+) -> None:
+    suspects = np.flatnonzero(likelier_swapped(crs, read, swapped))
+    if not len(suspects):
+        return
+    at = suspects[0]
+    advice = f"Give the CRS (--crs) as {_code(crs)}:yx to swap them all"
+    if len(suspects) < len(rows) / 2:
+        advice = "Mend those rows"
+    raise report.refuse(
+        f"x and y may be swapped in {len(suspects):,} of {len(rows):,} parcels: this one lies at "
+        f"{_place(*read[:, at])}, and swapped at {_place(*swapped[:, at])}. {advice}, "
+        f"or give {_code(crs)}:xy if the first place is right",
+        int(rows[at]),
+    )
+
+
+@cache
+def _code(crs: CRS) -> str:
+    return ":".join(crs.to_authority() or ["CRS"])
+
+
+def _place(longitude: float, latitude: float) -> str:
+    return (
+        f"{abs(latitude):.2f}°{'S' if latitude < 0 else 'N'} "
+        f"{abs(longitude):.2f}°{'W' if longitude < 0 else 'E'}"
+    )
 
 
 def _valid_multipolygons(areas: Geometries, rows: Rows, report: Report) -> Geometries:
@@ -138,7 +183,13 @@ def _valid_multipolygons(areas: Geometries, rows: Rows, report: Report) -> Geome
         return shapely.is_valid_reason(areas[at]).partition("[")[0].lower()
 
     report.errors(rows, lost, lambda at: f"the outline encloses no area ({fault(at)})")
-    report.warn_rows(rows, invalid & ~lost, lambda at: f"the outline was repaired ({fault(at)})")
+    report.warn_some_rows(
+        rows,
+        invalid & ~lost,
+        lambda at: f"the outline was repaired ({fault(at)})",
+        listed=LISTED_REPAIRS,
+        summary="outlines were repaired",
+    )
     repaired[lost] = None
     single = _is(repaired, GeometryType.POLYGON)
     if single.any():

@@ -1,6 +1,7 @@
 """Reads a register: parcels, each with the crop claimed for a season."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,10 +15,12 @@ import shapely
 from parcelwatch.crop_names import crop_key
 from parcelwatch.errors import Problem
 from parcelwatch.readers import cells
-from parcelwatch.readers.columns import Column
 from parcelwatch.readers.dates import FIRST_YEAR, LAST_YEAR
-from parcelwatch.readers.layers import read_layer
-from parcelwatch.readers.outlines import choose_crs, clean_outlines
+from parcelwatch.readers.layers import Layer, read_layer
+from parcelwatch.readers.outlines import axis_order, choose_crs, clean_outlines
+from parcelwatch.readers.overlaps import flag_overlaps
+from parcelwatch.readers.register_columns import ROW_ID, RegisterColumns
+from parcelwatch.readers.repeated_ids import with_place_suffixes
 from parcelwatch.readers.report import Report, Rows, quoted
 
 ALTITUDE_RANGE_M = (-500, 9_000)
@@ -48,29 +51,23 @@ def read_parcels(
     season: int | None = None,
     crop_required: bool = True,
 ) -> ParcelTable:
-    """Read a GeoPackage, GeoJSON, Shapefile or GeoParquet file, or a table in memory.
+    """Read a register from a file, or a table in memory.
 
-    `name` is shown in messages. `crs` overrides the file's own; `season` fills in for rows
-    that have none.
+    `name` is shown in messages. `crs` overrides the file's own, and may end in `:yx` or `:xy`;
+    `season` fills in for rows that have none.
     """
     report = Report(name or ("parcels" if isinstance(path, pd.DataFrame) else str(path)))
-    wanted = [
-        Column("parcel_id", (id_column or "parcel_id",), advice="Name one with --id-column"),
-        Column("crop", (crop_column or "crop",), crop_required, "Name one with --crop-column"),
-        *(Column(key, (key,), required=False) for key in ("season", "altitude", "holding")),
-    ]
+    wanted = RegisterColumns(id_column, crop_column, crop_required, report)
     features = read_layer(path, wanted, report, layer)
     count = len(features.geometry)
-    if not count:
-        raise report.refuse("the file holds no features")
     rows = np.arange(1, count + 1)
-    given = {column.key: pa.nulls(count, pa.string()) for column in wanted} | features.cells
+    given = defaultdict(lambda: pa.nulls(count, pa.string()), features.cells)
 
-    ids = cells.identifiers(given["parcel_id"])
+    ids = cells.identifiers(_id_cells(features, report))
     for marked, cause in cells.id_faults(ids):
         report.errors(rows, marked, cause)
     geometry = clean_outlines(
-        features.geometry, choose_crs(features.crs, crs, report), rows, report
+        features.geometry, choose_crs(features.crs, crs, report), rows, report, axis_order(crs)
     )
     centroids = shapely.centroid(geometry)
     frame = gpd.GeoDataFrame(
@@ -89,9 +86,29 @@ def read_parcels(
         geometry=geometry,
         crs="EPSG:4326",
     )
+    if wanted.ids_may_repeat:
+        report.raise_errors()  # a suffix needs a place
+        frame["parcel_id"] = with_place_suffixes(frame, report)
+        for marked, cause in cells.id_faults(pa.array(frame["parcel_id"])):
+            report.errors(rows, marked, f"with its suffix, {cause}")
     _require_unique_ids(frame, report)
     report.raise_errors()
+    flag_overlaps(frame, report)
     return ParcelTable(report.name, report.warnings, frame)
+
+
+def _id_cells(features: Layer, report: Report) -> pa.Array:
+    if "parcel_id" in features.cells:
+        return features.cells["parcel_id"]
+    if features.feature_ids is None:
+        raise report.refuse(
+            "there is no column 'parcel_id', and the file has no row ids to stand in for it; "
+            "add one, or choose the id column (--id-column)"
+        )
+    report.warn(
+        f"the parcel ids are the file's own row ids ({ROW_ID}), which a new export may change"
+    )
+    return features.feature_ids
 
 
 def _labels(column: pa.Array, what: str, rows: Rows, report: Report) -> pd.Series:

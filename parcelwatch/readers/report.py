@@ -53,6 +53,14 @@ class Report:
         found = [Problem(_worded(cause, at), int(rows[at]), "warning") for at in _listed(positions)]
         self._warnings = _earliest(self._warnings + found)
 
+    def warn_some_rows(
+        self, rows: Rows, marked: Mask, cause: Cause, *, listed: int, summary: str
+    ) -> None:
+        """Name the first rows and count the rest, so that one finding cannot drown the others."""
+        self.warn_rows(rows, marked & (np.cumsum(marked) <= listed), cause)
+        if (count := int(marked.sum())) > listed:
+            self.warn(f"{count:,} {summary}; the first {listed} are listed")
+
     def raise_errors(self) -> None:
         if self._errors:
             raise InputError(self.name, _earliest(self._errors), self._error_count)

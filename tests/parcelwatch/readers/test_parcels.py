@@ -84,7 +84,9 @@ def test_numeric_ids_and_crop_codes_lose_their_fraction(tmp_path):
 
 
 def test_spellings_of_one_crop_are_one_crop():
-    table = read_parcels(register([FIELD] * 5, crop=["BLÉ", " Blé ", "Ble\u0301", "Ble", "N/A"]))
+    table = read_parcels(
+        register([FIELD.centroid] * 5, crop=["BLÉ", " Blé ", "Ble\u0301", "Ble", "N/A"])
+    )
     assert list(table.frame["crop"]) == ["Blé", "Blé", "Blé", "Ble", ""]
     assert [(w.row, w.cause) for w in table.warnings] == [
         (1, "the crop 'BLÉ' is read as 'Blé' (1 in all)")
@@ -103,13 +105,14 @@ def test_an_id_may_return_in_another_season():
 def test_outlines_are_repaired_and_flattened_with_a_warning():
     stray_line = shapely.LineString([(11, 48), (11.1, 48)])
     source = [BOW_TIE, shapely.force_3d(FIELD, 5), shapely.GeometryCollection([FIELD, stray_line])]
-    table = read_parcels(register(source))
+    table = read_parcels(register(source, season=[2018, 2019, 2020]))
     assert table.frame.is_valid.all()
     assert not table.frame.has_z.any()
     assert set(table.frame.geom_type) == {"MultiPolygon"}
     np.testing.assert_allclose(shapely.area(table.frame.geometry.to_numpy()), [2e-6, 4e-6, 4e-6])
     assert [(w.row, w.cause) for w in table.warnings] == [
         (None, "the Z values of the geometries are left out (1 in all)"),
+        (None, "a multipolygon of several parts is one parcel (1 in all)"),
         (1, "the outline was repaired (self-intersection)"),
     ]
 
