@@ -56,6 +56,9 @@ def _columns(parcel: Column, titles: Sequence[str]) -> list[Column]:
         # 'Date' beside a date is a note on when the file was made.
         if parcels and not re.match(NOTED_DATE, titles[parcels[0]]):
             return [DATE, *(ColumnAt(str(at), (), position=at) for at in parcels)]
+    last = titles[-1] if titles else ""
+    if not dates_at and not NDVI.positions(titles) and looks_like_date(_date_in(last)):
+        return [parcel]  # a column per date, so only the ids are missing
     return [parcel, DATE, NDVI, *OPTIONAL]
 
 

@@ -37,7 +37,6 @@ class SignalTable:
     warnings: list[Problem]
     frame: pd.DataFrame
     too_small: frozenset[str] = frozenset()
-    too_small: frozenset[str] = frozenset()
 
     def require_known(self, parcel_ids: Iterable[str]) -> None:
         """Raise an `InputError` that lists the rows naming any other parcel."""

@@ -90,7 +90,7 @@ def test_scaled_deviations_follow_their_dates(path):
         ("parcel_id,date,ndvi,ndvi_std\na,2018-02-15,2500,0.1", "ndvi_std is not"),
         ("parcel_id,date,ndvi,ndvi_std\na,2018-02-15,0.25,100", "outside 0 to 1"),
         ("field,date,ndvi_mean\n1,2018-02-15,0.5", "no column 'parcel_id'"),
-        ("field,2018-02-15,2018-02-16,2018-02-17\n1,0.5,0.5,0.5", "--id-column"),
+        ("field,2018-02-15,2018-02-16,2018-02-17\n1,0.5,0.5,0.5", "row 1: [^\n]*--id-column$"),
     ],
 )
 def test_what_could_be_misread_is_refused(path, text, cause):
