@@ -8,7 +8,9 @@ from core.api import problems
 from core.api.views import AuditViewSet, HoldingViewSet
 from monitoring.health import healthz
 from parcels.api.claims import ClaimViewSet
-from parcels.api.jobs import ImportViewSet, RunViewSet
+from parcels.api.imagery import ExtractionViewSet
+from parcels.api.imports import ImportViewSet
+from parcels.api.jobs import RunViewSet
 from parcels.api.register import ParcelViewSet, SeasonViewSet
 from parcels.api.reviews import ReviewViewSet
 from parcels.api.tiles import ClaimTileView
@@ -22,11 +24,13 @@ api.register("claims", ClaimViewSet)
 api.register("reviews", ReviewViewSet)
 api.register("runs", RunViewSet)
 api.register("imports", ImportViewSet)
+api.register("extractions", ExtractionViewSet)
 api.register("audit", AuditViewSet)
 
 urlpatterns = [
     path("api/v1/", include(api.urls)),
     path("api/v1/seasons/<int:year>/crop-groups/", include("parcels.api.crop_groups")),
+    path("api/v1/uploads/", include("parcels.api.uploads")),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("tiles/claims/<int:z>/<int:x>/<int:y>.mvt", ClaimTileView.as_view(), name="claims-tile"),

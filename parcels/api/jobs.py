@@ -1,10 +1,9 @@
-"""Imports and runs. Both are answered with 202 and then done by a worker."""
+"""Runs, and what all jobs share: they are answered with 202 and then done by a worker."""
 
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
@@ -14,8 +13,7 @@ from core.api.scoped import ScopedViewSet
 from core.api.views import JOB_FIELDS
 from core.models import Job
 from parcels.api.filters import RunFilter
-from parcels.importing.uploads import queue_upload
-from parcels.models import Import, Run, Season
+from parcels.models import Run, Season
 from parcels.runs import request_run
 from parcelwatch.claims.settings import Preset
 
@@ -91,41 +89,3 @@ class FindingSerializer(serializers.Serializer):
     row = serializers.IntegerField(allow_null=True)
     severity = serializers.ChoiceField(["error", "warning"])
     cause = serializers.CharField()
-
-
-class ImportSerializer(serializers.ModelSerializer):
-    report = FindingSerializer(many=True)
-
-    class Meta:
-        model = Import
-        fields = [*JOB_FIELDS, "kind", "file_name", "options", "counts", "report"]
-
-
-class UploadSerializer(serializers.Serializer):
-    kind = serializers.ChoiceField(Import.Kind.choices)
-    file = serializers.FileField(max_length=255)
-    id_column = serializers.CharField(required=False, max_length=200)
-    crop_column = serializers.CharField(required=False, max_length=200)
-    layer = serializers.CharField(required=False, max_length=200)
-    crs = serializers.RegexField(r"^(?i:EPSG):[0-9]{4,6}$", required=False)
-    season = serializers.IntegerField(required=False, min_value=1970, max_value=2100)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        misplaced = attrs.keys() - {"kind", "file", "id_column"}
-        if attrs["kind"] == Import.Kind.SIGNALS and misplaced:
-            raise serializers.ValidationError(dict.fromkeys(misplaced, "For parcels only."))
-        return attrs
-
-
-class ImportViewSet(JobViewSet):
-    """Imported files with their per-row reports, newest first."""
-
-    queryset = Import.objects.all()
-    serializer_class = ImportSerializer
-    parser_classes = [MultiPartParser]
-
-    @extend_schema(request=UploadSerializer, responses={202: ImportSerializer})
-    def create(self, request: Request) -> Response:
-        """Upload a file. Poll the import until its state is `done` or `failed`."""
-        given = self.validated(UploadSerializer)
-        return self.accepted(queue_upload(self.actor, given.pop("kind"), given.pop("file"), given))

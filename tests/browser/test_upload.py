@@ -1,0 +1,73 @@
+"""The upload page, in an organisation of its own, so that the district stays as it is."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import PASSWORD, SLUG
+from tests.harness.farmland import PARCELS, register, signals
+
+MARKUP = "<img src=x>"
+ADD_UPLOADER = f"""
+from core.actors import Actor, Role
+from core.members import set_role
+from core.models import Organisation, User
+
+actor = Actor.operator(Organisation.objects.create(slug="uploads", name="Uploads"))
+set_role(actor, User.objects.create_user("{SLUG}-uploader", password="{PASSWORD}"), Role.INSPECTOR)
+"""
+
+
+@pytest.fixture
+def page(log_in, running_service):
+    done = running_service.cli("manage", "shell", "-c", ADD_UPLOADER)
+    assert done.returncode == 0, done.stderr
+    return log_in("uploader", refusal=400)
+
+
+def test_from_an_empty_map_to_parcels_and_signals(page, tmp_path):
+    parcels = register().rename(columns={"crop": "gewas"}).assign(note=MARKUP)
+    parcels.to_crs(3035).to_file(tmp_path / "fields.gpkg")
+    signals().to_csv(tmp_path / "ndvi.csv", index=False, sep=";")
+    uploads = []
+    page.on("request", lambda sent: sent.url.endswith("/uploads/") and uploads.append(sent))
+    outcome, start = page.get_by_role("status"), page.get_by_role("button", name="Import")
+
+    page.get_by_role("link", name="Upload a file").click()
+    page.get_by_label("File", exact=True).set_input_files(tmp_path / "fields.gpkg")
+    expect(page.locator("#facts")).to_have_text(f"{PARCELS} features · EPSG:3035", timeout=30_000)
+    expect(page.locator("#sample")).to_contain_text(MARKUP)
+    expect(page.locator("#place svg > *")).to_have_count(PARCELS)
+    _, south, _, north = parcels.total_bounds
+    expect(page.locator("figcaption")).to_contain_text(f"Latitude {(south + north) / 2:.3f}°")
+
+    page.get_by_label("Crop column").select_option("gewas")
+    page.get_by_label("Id column").select_option("note")
+    start.click()
+    expect(outcome).to_contain_text("Nothing was imported", timeout=60_000)
+    expect(page.locator("#report")).to_contain_text(MARKUP)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the report").click()
+    assert download.value.path().read_text().startswith("row,severity,cause")
+
+    page.get_by_label("Id column").select_option("parcel_id")
+    start.click()
+    expect(outcome).to_contain_text(f"Parcels: {PARCELS} added", timeout=60_000)
+    assert len(uploads) == 1
+
+    page.get_by_label("File", exact=True).set_input_files(tmp_path / "ndvi.csv")
+    page.get_by_label("Signal table").check()
+    expect(page.locator("#sample th")).to_have_text(["parcel_id", "date", "ndvi"], timeout=30_000)
+    start.click()
+    expect(outcome).to_contain_text(f"Observations: {len(signals()):,} added", timeout=60_000)
+    page.get_by_role("link", name="Open the map").click()
+    expect(page.locator("#legend")).to_be_visible()
+
+    page.goto("/admin/parcels/import/")
+    expect(page.get_by_role("link", name="Upload a file")).to_be_visible()
+
+
+def test_an_adviser_is_not_offered_the_page(log_in):
+    page = log_in("adviser", "/admin/parcels/import/")
+    expect(page.locator("#result_list")).to_be_visible()
+    expect(page.get_by_role("link", name="Upload")).to_have_count(0)
+    assert page.request.get("/admin/upload/").status == 403
