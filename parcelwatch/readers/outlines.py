@@ -10,7 +10,7 @@ from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 from shapely import GeometryType
 
-from parcelwatch.readers.places import likelier_swapped, near_area_of_use, on_land
+from parcelwatch.readers.places import Degrees, likelier_swapped, near_area_of_use, on_land
 from parcelwatch.readers.report import Mask, Report, Rows, quoted, require_count
 
 Geometries = NDArray[np.object_]
@@ -20,6 +20,7 @@ MAX_VERTICES = 200_000_000
 MAX_PARCEL_SPAN_DEGREES = 2
 # Countries stretch one projection well past its official area, as with a single UTM zone.
 AREA_OF_USE_MARGIN_DEGREES = 12
+USUAL_STRETCH_DEGREES = 4
 LISTED_REPAIRS = 20
 CRS_ADVICE = "give the right CRS (--crs), such as EPSG:25832"
 
@@ -118,9 +119,8 @@ def _to_degrees(
         _require_plain_axes(
             crs, read, np.array(transformer.transform(y, x)), rows[possible], report
         )
-    if crs.is_projected and possible.any() and not on_land(west[possible], south[possible]).any():
-        place = _place(west[possible][0], south[possible][0])
-        report.warn(f"the parcels lie far from any mainland, near {place}; check the CRS")
+    if crs.is_projected and possible.any():
+        _warn_if_astray(crs, west[possible], south[possible], report)
 
     def cause(at: int) -> str:
         x, y = shapely.get_coordinates(geometry[at])[0]
@@ -142,7 +142,7 @@ def _to_degrees(
 
 
 def _require_plain_axes(
-    crs: CRS, read: NDArray[np.float64], swapped: NDArray[np.float64], rows: Rows, report: Report
+    crs: CRS, read: Degrees, swapped: Degrees, rows: Rows, report: Report
 ) -> None:
     suspects = np.flatnonzero(likelier_swapped(crs, read, swapped))
     if not len(suspects):
@@ -157,6 +157,14 @@ def _require_plain_axes(
         f"or give {_code(crs)}:xy if the first place is right",
         int(rows[at]),
     )
+
+
+def _warn_if_astray(crs: CRS, longitude: Degrees, latitude: Degrees, report: Report) -> None:
+    place = _place(longitude[0], latitude[0])
+    if not on_land(longitude, latitude).any():
+        report.warn(f"the parcels lie far from any mainland, near {place}; check the CRS")
+    elif not near_area_of_use(crs, longitude, latitude, USUAL_STRETCH_DEGREES).any():
+        report.warn(f"the parcels lie near {place}, where {crs.name} is unusual; check the CRS")
 
 
 @cache

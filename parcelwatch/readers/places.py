@@ -12,8 +12,9 @@ from parcelwatch.readers.report import Mask
 
 Degrees = NDArray[np.float64]
 
-# West, south, east and north, with the Azores, the Canaries and Cyprus.
-EUROPE = (-32, 27, 45, 72)
+# West, south, east and north.
+EUROPE = (-25, 34.5, 41, 72)
+ATLANTIC_ISLANDS = (-32, 14, -13, 40)  # too small for the map of land
 FARMED_LATITUDES = (-56, 72)
 BORDER_MARGIN_DEGREES = 0.25
 
@@ -23,13 +24,15 @@ def likelier_swapped(crs: CRS, read: Degrees, swapped: Degrees) -> Mask:
 
     Both arrays hold a row of longitudes and a row of latitudes.
     """
-    fits, would_fit = (near_area_of_use(crs, *at, BORDER_MARGIN_DEGREES) for at in (read, swapped))
+    fits, would_fit = (
+        near_area_of_use(crs, x, y, BORDER_MARGIN_DEGREES) for x, y in (read, swapped)
+    )
     suspect = would_fit & ~fits
     if crs.is_geographic:
         # Much of Europe, swapped, is on land too: in East Africa and Arabia.
-        doubtful = ~_in_europe(*read) & would_fit
+        doubtful = would_fit & ~_within(EUROPE, *read) & ~_within(ATLANTIC_ISLANDS, *read)
         here, there = read[:, doubtful], swapped[:, doubtful]
-        suspect[doubtful] |= on_land(*there) & (_in_europe(*there) | ~on_land(*here))
+        suspect[doubtful] |= on_land(*there) & (_within(EUROPE, *there) | ~on_land(*here))
     return suspect
 
 
@@ -52,8 +55,8 @@ def on_land(longitude: Degrees, latitude: Degrees) -> Mask:
     return farmed & shapely.contains_xy(_land(), longitude, latitude)
 
 
-def _in_europe(longitude: Degrees, latitude: Degrees) -> Mask:
-    west, south, east, north = EUROPE
+def _within(box: tuple[float, ...], longitude: Degrees, latitude: Degrees) -> Mask:
+    west, south, east, north = box
     return (longitude > west) & (longitude < east) & (latitude > south) & (latitude < north)
 
 

@@ -121,3 +121,11 @@ def test_a_place_that_mirrors_europe_can_be_confirmed():
     with pytest.raises(InputError, match="EPSG:4326:xy"):
         read_parcels(ethiopia)
     assert read_parcels(ethiopia, crs="EPSG:4326:xy").frame["latitude"][0] == pytest.approx(9.0005)
+
+
+@pytest.mark.parametrize(
+    ("place", "crs", "cause"), [((-27, 50), 32626, "any mainland"), ((20, 48), 25832, "unusual")]
+)
+def test_an_odd_place_for_a_projection_is_reported(place, crs, cause):
+    [(_, found)] = warnings_of(register(fields(0, at=place)).to_crs(crs))
+    assert cause in found
