@@ -33,7 +33,9 @@ from parcelwatch.readers.report import (
     require_count,
     require_size,
 )
+from parcelwatch.readers.table_formats import read_table
 from parcelwatch.readers.tables import PARQUET_MAGIC, frame_cells
+from parcelwatch.readers.workbooks import XLS_MAGIC
 from parcelwatch.readers.xml_formats import looks_like_xml, read_xml
 
 MAX_LAYER_BYTES = 4_000_000_000
@@ -103,6 +105,7 @@ def _open(path: Path, request: Request, *, may_be_zip: bool = True) -> Layer:
         (head.startswith(ZIP_MAGIC) and may_be_zip, _zipped),
         (looks_like_json(head), read_geojson),
         (looks_like_xml(head), read_xml),
+        (head.startswith(XLS_MAGIC) or b"\0\0" not in head, read_table),
     ]
     for recognised, read in formats:
         if recognised:
@@ -124,6 +127,8 @@ def _zipped(path: Path, request: Request) -> Layer:
     report = request.report
     with zipfile.ZipFile(path) as archive:
         require_count(len(archive.infolist()), MAX_ZIP_MEMBERS, "files in the archive", report)
+        if "xl/workbook.xml" in archive.namelist():
+            return read_table(path, request)
         members = {
             PurePosixPath(member.filename): member
             for member in archive.infolist()
