@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -9,7 +10,7 @@ from urllib.parse import urlsplit
 
 import rasterio
 import requests
-from rasterio.errors import RasterioError
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from requests.adapters import HTTPAdapter, Retry
 
 from parcelwatch.errors import InputError
@@ -30,6 +31,9 @@ PLANETARY_COMPUTER_TOKENS = (
 TOKEN_MARGIN = timedelta(minutes=15)  # a token must outlast the reading of one band
 
 _tokens: dict[str, tuple[str, datetime]] = {}
+
+# A raster without a place is reported as bad input instead.
+warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
 
 
 @contextmanager

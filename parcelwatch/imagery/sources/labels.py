@@ -61,7 +61,7 @@ def time_in(texts: Iterable[str]) -> date | None:
 
 
 def parse_bands(text: str) -> dict[int, str]:
-    roles = {}
+    roles: dict[int, str] = {}
     for part in text.split(","):
         found = re.fullmatch(r"\s*(\w+)\s*=\s*([1-9]\d{0,4})\s*", part)
         role = found and role_of(found[1])

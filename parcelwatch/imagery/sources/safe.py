@@ -131,7 +131,7 @@ def _scenes(product: _Product, search: Search) -> list[Scene]:
 
 
 def _band_files(product: _Product) -> dict[str, str]:
-    files = {}
+    files: dict[str, str] = {}
     for member in product.members:
         path = PurePosixPath(member)
         if path.suffix.lower() in DRIVERS and not path.name.startswith("."):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import count
 
 from pystac import Link
 from pystac_client.exceptions import APIError
@@ -23,7 +22,7 @@ PREFERRED_COLLECTIONS = ("sentinel-2-c1-l2a", "sentinel-2-l2a")
 
 def stac_scenes(address: str, collection: str | None, search: Search) -> list[Scene]:
     catalogue = _Catalogue(address, collection, search)
-    scenes = {}
+    scenes: dict[str, Scene] = {}
     try:
         for number, (item, base) in enumerate(catalogue.items(address), 1):
             if number > MAX_ITEMS:
@@ -42,7 +41,7 @@ class _Catalogue:
         self.name = without_secrets(address)
         self._collection, self._search = collection, search
         self._io = StacApiIO(timeout=TIMEOUT_S, max_retries=patient_retries())
-        self._requests = count(1)
+        self._requests = 0
         self._visited: set[str] = set()
 
     def too_large(self) -> InputError:
@@ -64,25 +63,28 @@ class _Catalogue:
             yield from self._query(_links(self._read(root), "search"), root, document["id"])
         elif "stac_version" in document:
             for link in _links(document, "child") + _links(document, "item"):
-                if (target := resolve(link["href"], address)) not in self._visited:
-                    yield from self.items(target)
+                with self._search.attempt(self.name):
+                    if (target := resolve(link["href"], address)) not in self._visited:
+                        yield from self.items(target)
+                if self._requests > MAX_REQUESTS:
+                    raise self.too_large()
         else:
             raise InputError(without_secrets(address), "it is not a STAC API, catalogue or item")
 
     def _chosen_collection(self, landing: Json, address: str) -> str:
-        if self._collection:
-            return self._collection
         links = _links(landing, "data")
+        if self._collection and not links:
+            return self._collection
         listing = (
             resolve(links[0]["href"], address) if links else f"{address.rstrip('/')}/collections"
         )
         pages = self._pages(self._read(listing), listing, {})
         names = [each["id"] for page, _ in pages for each in page["collections"]]
-        for name in PREFERRED_COLLECTIONS:
+        for name in [self._collection] if self._collection else PREFERRED_COLLECTIONS:
             if name in names:
                 return name
         likely = [name for name in names if re.search(r"(?i)(sentinel.?2|s2).*l2a", name)] or names
-        if len(likely) != 1:
+        if self._collection or len(likely) != 1:
             raise InputError(self.name, f"give --collection, one of: {', '.join(likely[:50])}")
         return likely[0]
 
@@ -121,7 +123,8 @@ class _Catalogue:
             yield page, address
 
     def _read(self, source: str | Link, **request: object) -> Json:
-        if next(self._requests) > MAX_REQUESTS:
+        self._requests += 1
+        if self._requests > MAX_REQUESTS:
             raise self.too_large()
         name = without_secrets(source.href if isinstance(source, Link) else source)
         try:
