@@ -11,6 +11,7 @@ from monitoring.errors import ServiceError
 from monitoring.home import PACKAGE_DIR, checkout_dir
 from parcelwatch.commands.check import check
 from parcelwatch.commands.crops import crops
+from parcelwatch.commands.extract import extract
 from parcelwatch.commands.groups import groups
 from parcelwatch.errors import InputError
 
@@ -59,6 +60,7 @@ def serve(
     serve_until_stopped(host, port)
 
 
+app.command()(extract)
 app.command()(check)
 app.command()(crops)
 app.command()(groups)
