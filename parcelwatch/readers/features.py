@@ -1,5 +1,6 @@
 """What is asked of the reader of a register format, and what it gives back."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import shapely
 from numpy.typing import NDArray
 
 from parcelwatch.errors import InputError
@@ -17,6 +17,9 @@ from parcelwatch.readers.report import Report, quoted, require_count
 from parcelwatch.readers.tables import frame_cells
 
 SAMPLE_ROWS = 1_000
+PATH_IN_CRS = re.compile(
+    r"""(^|["'=,@])\s{0,99}[.~]?/|\.\./|(grids|init|file|model)\s*=\s*\S{0,99}/"""
+)
 
 Wanted = Sequence[Column] | Callable[[pd.DataFrame], Sequence[Column]]
 
@@ -74,6 +77,7 @@ class Request:
         return self.report.refuse(f"{problem}; choose one of {listed} with --layer")
 
 
-def from_wkb(wkb: NDArray[np.object_]) -> NDArray[np.object_]:
-    with np.errstate(invalid="ignore"):
-        return shapely.from_wkb(wkb, on_invalid="fix")
+def require_plain_crs(definition: str, report: Report) -> None:
+    """PROJ opens the grid files that a definition names."""
+    if PATH_IN_CRS.search(definition):
+        raise report.refuse("the file's CRS names another file; export it with an EPSG code")

@@ -12,12 +12,14 @@ import pyogrio
 
 from parcelwatch.readers.cells import from_pandas
 from parcelwatch.readers.columns import locate
-from parcelwatch.readers.features import SAMPLE_ROWS, Layer, Request, from_wkb
-from parcelwatch.readers.report import Report, quoted
+from parcelwatch.readers.features import SAMPLE_ROWS, Layer, Request, require_plain_crs
+from parcelwatch.readers.report import Report, quoted, require_size
+from parcelwatch.readers.wkb import from_wkb
 
 GEOPACKAGE_MAGIC = b"SQLite format 3\x00"
 SHAPEFILE_MAGIC = b"\x00\x00\x27\x0a"
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+MAX_PRJ_BYTES = 1_000_000
 ENCODING_SAMPLE_BYTES = 1 << 24
 # A .dbf header's language drivers that programs write whatever the text: none, and "ANSI".
 VAGUE_LANGUAGE_DRIVERS = (0x00, 0x57)
@@ -33,6 +35,12 @@ def read_geopackage(path: Path, request: Request) -> Layer:
                 _require_stored(name, tables[name], request.report)
         if "gpkg_geometry_columns" not in tables:
             raise request.report.refuse("this database is not a GeoPackage with a feature layer")
+        if "gpkg_spatial_ref_sys" in tables:
+            database.row_factory = sqlite3.Row
+            for system in database.execute("SELECT * FROM gpkg_spatial_ref_sys"):
+                for column, value in dict(system).items():
+                    if column.lower().startswith("definition"):
+                        require_plain_crs(str(value), request.report)
 
         def is_filled(name: str) -> bool:
             if not _is_stored(tables.get(name.lower(), "")):
@@ -83,6 +91,9 @@ def read_shapefile(path: Path, request: Request) -> Layer:
     with parts[".shp"].open("rb") as shapes:  # `path` may be the index, which starts alike
         if shapes.read(len(SHAPEFILE_MAGIC)) != SHAPEFILE_MAGIC:
             raise request.report.refuse("the .shp file is not part of a Shapefile")
+    if ".prj" in parts:
+        require_size(parts[".prj"].stat().st_size, MAX_PRJ_BYTES, request.report, "the .prj file")
+        require_plain_crs(parts[".prj"].read_text("latin-1"), request.report)
     for suffix, part in parts.items():
         if suffix != ".cpg":
             (request.scratch / f"layer{suffix}").symlink_to(part.resolve())

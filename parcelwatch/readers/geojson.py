@@ -12,7 +12,7 @@ from shapely.geometry import shape
 
 from parcelwatch.readers.cells import from_pandas
 from parcelwatch.readers.delimited import MAX_COLUMNS
-from parcelwatch.readers.features import Layer, Request
+from parcelwatch.readers.features import Layer, Request, require_plain_crs
 from parcelwatch.readers.geoparquet import fiboa_constants
 from parcelwatch.readers.report import require_count, require_size
 
@@ -46,6 +46,8 @@ def read_geojson(path: Path, request: Request) -> Layer:
             raise report.refuse("this JSON is not a GeoJSON FeatureCollection")
     if not features:
         raise report.refuse("the file holds no features")
+    crs = _crs(document)
+    require_plain_crs(crs or "", report)
     count = len(features)
     request.require_count(count)
     features = features[: request.row_limit]
@@ -61,7 +63,7 @@ def read_geojson(path: Path, request: Request) -> Layer:
     return Layer(
         request.cells(pd.DataFrame(records, dtype=object)),
         geometry,
-        _crs(document),
+        crs,
         from_pandas(ids) if ids.notna().all() else None,
         stored_count=count,
     )

@@ -11,9 +11,10 @@ import pyarrow.parquet as pq
 
 from parcelwatch.readers.cells import stored_cells
 from parcelwatch.readers.columns import locate
-from parcelwatch.readers.features import SAMPLE_ROWS, Layer, Request, from_wkb
+from parcelwatch.readers.features import SAMPLE_ROWS, Layer, Request, require_plain_crs
 from parcelwatch.readers.report import require_size
 from parcelwatch.readers.tables import parquet_columns
+from parcelwatch.readers.wkb import from_wkb
 
 MAX_UNPACKED_BYTES = 8_000_000_000
 FIBOA_KEYS = (b"fiboa", b"collection")  # of versions 0.2 and 0.3
@@ -50,6 +51,9 @@ def read_geoparquet(path: Path, request: Request) -> Layer:
             raise report.refuse(
                 "this Parquet file has no geometry; save it as GeoParquet"
             ) from None
+        # GeoParquet: no `crs` key means longitude and latitude, and a null one means unknown.
+        crs = geo["columns"][primary].get("crs", "OGC:CRS84")
+        require_plain_crs(str(crs), report)
         constants = {
             name: value
             for key in FIBOA_KEYS
@@ -74,8 +78,6 @@ def read_geoparquet(path: Path, request: Request) -> Layer:
         )
         for key, name in names.items()
     }
-    # GeoParquet: no `crs` key means longitude and latitude, and a null one means unknown.
-    crs = geo["columns"][primary].get("crs", "OGC:CRS84")
     return Layer(cells, geometry, crs, stored_count=stored.num_rows)
 
 

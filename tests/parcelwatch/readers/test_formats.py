@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import struct
 import threading
 import zipfile
 from contextlib import closing
@@ -8,6 +9,7 @@ from urllib.request import urlopen
 
 import geopandas as gpd
 import openpyxl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shapely
@@ -339,3 +341,32 @@ def test_a_virtual_table_is_not_opened(tmp_path):
         database.execute("INSERT INTO sqlite_master VALUES ('table', 'v', 'v', 0, ?)", [sql])
         database.execute("UPDATE gpkg_geometry_columns SET table_name = 'v'")
     assert "'v' is a view or a virtual table" in refusal(path)
+
+
+def save_wkb(path, blobs, **about):
+    geo = {"primary_column": "at", "columns": {"at": {"encoding": "WKB", **about}}}
+    table = pa.table({"at": blobs, "id": ["007"] * len(blobs), "crop": ["Blé"] * len(blobs)})
+    pq.write_table(table.replace_schema_metadata({"geo": json.dumps(geo)}), path)
+    return path
+
+
+def test_endlessly_nested_geometry_is_broken_and_no_crash(tmp_path, upload):
+    fine = shapely.force_3d(shapely.MultiPolygon([FIELD.segmentize(0.001), FIELD]), 5)
+    nested = struct.pack("<BII", 1, 7, 1) * 200_000 + FIELD.wkb
+    blobs = [nested, fine.wkb, shapely.to_wkb(fine, flavor="iso", byte_order=0)]
+    assert list(read(save_wkb(tmp_path / "p.parquet", blobs)).geometry) == [None, fine, fine]
+    wkt = "GEOMETRYCOLLECTION(" * 5_000 + "POINT(1 2)" + ")" * 5_000
+    assert list(read(upload(f"id,crop,wkt\n1,rye,{wkt}\n")).geometry) == [None]
+
+
+def test_a_crs_cannot_name_a_file(tmp_path):
+    proj = f"+proj=longlat +ellps=bessel +nadgrids={tmp_path}/canary.gsb"
+    wkt = register().crs.to_wkt("WKT1_GDAL")[:-1] + f',EXTENSION["PROJ4","{proj}"]]'
+    for name in ("p.shp", "p.gpkg"):
+        register().to_file(tmp_path / name)
+    (tmp_path / "p.prj").write_text(wkt)
+    with closing(sqlite3.connect(tmp_path / "p.gpkg")) as database, database:
+        database.execute("UPDATE gpkg_spatial_ref_sys SET definition = ?", [wkt])
+    save_wkb(tmp_path / "p.parquet", [FIELD.wkb], crs=proj)
+    for name in ("p.shp", "p.gpkg", "p.parquet"):
+        assert "CRS names another file" in refusal(tmp_path / name)
