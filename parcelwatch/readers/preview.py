@@ -16,7 +16,7 @@ from parcelwatch.readers.cells import MAX_LABEL_CHARACTERS, from_pandas, texts
 from parcelwatch.readers.columns import Column
 from parcelwatch.readers.features import SAMPLE_ROWS, Layer
 from parcelwatch.readers.layers import sample_layer
-from parcelwatch.readers.outlines import choose_crs, clean_outlines
+from parcelwatch.readers.outlines import axis_order, choose_crs, clean_outlines
 from parcelwatch.readers.report import Report
 
 SHOWN_ROWS = 10
@@ -57,7 +57,7 @@ def preview_register(
     try:
         chosen = choose_crs(features.crs, crs, report)
         crs_name = ":".join(chosen.to_authority() or [chosen.name])
-        outlines = _outlines(features, chosen, Report(name))
+        outlines = _outlines(features, chosen, axis_order(crs), Report(name))
     except InputError as error:
         problem = error.problems[0].cause
     shown = [texts(from_pandas(column)) for _, column in sample.head(SHOWN_ROWS).items()]
@@ -77,11 +77,11 @@ def preview_register(
     )
 
 
-def _outlines(features: Layer, crs: Any, report: Report) -> dict[str, Any]:
+def _outlines(features: Layer, crs: Any, axes: str | None, report: Report) -> dict[str, Any]:
     geometry = features.geometry[:SHOWN_OUTLINES]
     if not len(geometry):
         raise report.refuse("the file holds no features")
-    cleaned = clean_outlines(geometry, crs, np.arange(1, len(geometry) + 1), report)
+    cleaned = clean_outlines(geometry, crs, np.arange(1, len(geometry) + 1), report, axes)
     usable = cleaned[~shapely.is_missing(cleaned)]
     if not len(usable):
         report.raise_errors()

@@ -50,3 +50,13 @@ def test_layers_are_offered(tmp_path):
     assert "no features" in preview_register(path, name="p", layer="empty").problem
     with pytest.raises(InputError, match="no layer 'east'"):
         preview_register(path, name="p", layer="east")
+
+
+def test_swapped_axes_are_shown_only_once_settled(tmp_path):
+    path = tmp_path / "p.csv"
+    path.write_text("parcel_id,crop,lon,lat\n007,Blé,53.5,-7.5\n")
+    preview = preview_register(path, name="p")
+    assert preview.outlines is None
+    assert "swapped" in preview.problem
+    [feature] = preview_register(path, name="p", crs="EPSG:4326:yx").outlines["features"]
+    assert feature["geometry"]["coordinates"] == [-7.5, 53.5]
