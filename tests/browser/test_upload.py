@@ -1,5 +1,7 @@
 """The upload page, in an organisation of its own, so that the district stays as it is."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -26,6 +28,7 @@ def page(log_in, running_service):
 
 def test_from_an_empty_map_to_parcels_and_signals(page, tmp_path):
     parcels = register().rename(columns={"crop": "gewas"}).assign(note=MARKUP)
+    parcels.loc[2, "note"] = None
     parcels.to_crs(3035).to_file(tmp_path / "fields.gpkg")
     signals().to_csv(tmp_path / "ndvi.csv", index=False, sep=";")
     uploads = []
@@ -37,14 +40,13 @@ def test_from_an_empty_map_to_parcels_and_signals(page, tmp_path):
     expect(page.locator("#facts")).to_have_text(f"{PARCELS} features · EPSG:3035", timeout=30_000)
     expect(page.locator("#sample")).to_contain_text(MARKUP)
     expect(page.locator("#place svg > *")).to_have_count(PARCELS)
-    _, south, _, north = parcels.total_bounds
-    expect(page.locator("figcaption")).to_contain_text(f"Latitude {(south + north) / 2:.3f}°")
+    expect(page.locator("figcaption")).to_contain_text(re.compile(r"48\.0\d+°\sN.* 11\.0\d+°\sE"))
 
     page.get_by_label("Crop column").select_option("gewas")
     page.get_by_label("Id column").select_option("note")
     start.click()
     expect(outcome).to_contain_text("Nothing was imported", timeout=60_000)
-    expect(page.locator("#report")).to_contain_text(MARKUP)
+    expect(page.locator("#report")).to_contain_text("the parcel id is empty")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the report").click()
     assert download.value.path().read_text().startswith("row,severity,cause")

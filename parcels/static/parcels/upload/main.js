@@ -80,11 +80,14 @@ const upload = (file) =>
     await preview();
   });
 
+function takeChosenFile() {
+  const [file] = byId("file").files;
+  if (file) upload(file);
+  byId("file").value = ""; // so that the same file, once mended, can be chosen again
+}
+
 form.addEventListener("change", ({ target }) => {
-  if (target.id === "file" && target.files.length) {
-    upload(target.files[0]);
-    target.value = ""; // so that the same file, once mended, can be chosen again
-  }
+  if (target.id === "file") takeChosenFile();
   if (target.name === "kind") startOver();
   if (["kind", "layer", "crs", "axes"].includes(target.name)) preview();
 });
@@ -105,3 +108,5 @@ addEventListener("drop", (event) => {
 });
 addEventListener("beforeunload", (event) => byId("sent").hidden || event.preventDefault());
 addEventListener("pagehide", (event) => event.persisted || discard());
+
+takeChosenFile(); // one that was chosen while this script was loading

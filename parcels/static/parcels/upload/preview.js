@@ -38,7 +38,7 @@ function offerColumns(select, columns, candidates) {
     names.length ? [element("optgroup", { label }, ...names.map((n) => new Option(n, n)))] : [];
   const earlier = columns.includes(select.value) && select.value;
   select.replaceChildren(
-    new Option(select.required ? gettext("Choose a column") : gettext("Find it by its name"), ""),
+    new Option(select.required ? gettext("Choose a column") : gettext("Let the import find it"), ""),
     ...group(gettext("Likely"), candidates),
     ...group(gettext("Other"), columns.filter((name) => !candidates.includes(name))),
   );
@@ -64,7 +64,6 @@ export function showPreview(preview, asked) {
   fields.layer.replaceChildren(...preview.layers.map((name) => new Option(name, name)));
   fields.layer.value = preview.layer;
   byId("layer-choice").hidden = preview.layers.length < 2;
-  fields.id_column.required = isRegister();
   offerColumns(fields.id_column, preview.columns, preview.id_candidates);
   offerColumns(fields.crop_column, preview.columns, preview.crop_candidates);
 
