@@ -17,14 +17,15 @@ METHOD = {"buffer_m", "keep_classes"}
 
 @transaction.atomic
 def add_source(actor: Actor, address: str, options: dict[str, Any], **settings: Any) -> None:
-    """`settings` are fields of `Imagery`. A new method measures every day again."""
+    """`settings` are fields of `Imagery`. A new method or option measures every day again."""
     imagery, _ = Imagery.objects.select_for_update().get_or_create(organisation=actor.organisation)
+    reread = imagery.sources.get(address, options) != options
     imagery.sources[address] = options
     changed = {name for name, value in settings.items() if getattr(imagery, name) != value}
     for name in changed:
         setattr(imagery, name, settings[name])
     imagery.save()
-    if changed & METHOD:
+    if reread or changed & METHOD:
         ImageryDay.objects.filter(season__organisation=actor.organisation).update(
             outlines_through=0
         )

@@ -9,6 +9,7 @@ from django.db import transaction
 from core import audit, jobs
 from core.actors import Actor
 from core.models import Organisation
+from parcels.imagery.requests import request_extraction
 from parcels.importing.register import store_parcels
 from parcels.importing.signals import store_signals
 from parcels.importing.uploads import remove_finished_uploads
@@ -44,6 +45,8 @@ def store(actor: Actor, record: Import, table: Table) -> None:
     audit.record(actor, "import.stored", record, after=summary)
     for season in outcome.changed_seasons:
         rescore(actor, season)
+    if isinstance(table, ParcelTable) and outcome.changed_seasons:
+        request_extraction(actor)
 
 
 def perform_upload(import_id: int) -> None:

@@ -52,8 +52,10 @@ def load_day(path: Path) -> tuple[Observations, list[str]]:
 
 def _version(band: Band) -> str:
     """The size and time of the band's file or archive; nothing for a remote one."""
+    if "://" in band.address:
+        return ""
     inner = Path(re.sub(r"^/vsizip/|[{}]", "", band.address))
     for path in (Path(band.address), inner, *inner.parents):
-        if os.path.isfile(path):
+        if path.is_file():
             return f"{path.stat().st_size} {path.stat().st_mtime_ns}"
     return ""

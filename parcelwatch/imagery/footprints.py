@@ -59,11 +59,11 @@ def rasterise(outlines: Outlines, rows: Rows, grid: Grid, buffer_m: float | None
             whole[gone] = _boxes(gone_x, gone_y, gone_spans)
         size = [grid.width, grid.height]
         within[owners] = ((whole[:, :2] >= 0) & (whole[:, 2:] <= size)).all(axis=1)
-        boxes = np.clip(np.nan_to_num(boxes), 0, size * 2).astype(np.int64)
+        on_grid = np.clip(np.nan_to_num(boxes), 0, size * 2).astype(np.int64)
         parts = traced[int(owners[0])] = {}
-        for (left, top), members in _by_cell(boxes).items():
+        for (left, top), members in _by_cell(on_grid).items():
             corner = np.array([left, top] * 2)
-            clipped = np.clip(boxes[members], corner, corner + CELL_PIXELS)
+            clipped = np.clip(on_grid[members], corner, corner + CELL_PIXELS)
             runs, starts = trace(
                 x, y, ring_ends, spans[members], clipped, left, top, buffer_m is None
             )

@@ -49,7 +49,7 @@ class Grid:
         """Columns and lines, in which the first pixel reaches from 0 to 1."""
         return (x - self.left) / self.step_x, (y - self.top) / self.step_y
 
-    def to_map(self, columns: Floats, lines: Floats) -> tuple[Floats, Floats]:
+    def to_map(self, columns: NDArray[Any], lines: NDArray[Any]) -> tuple[Floats, Floats]:
         return self.left + columns * self.step_x, self.top + lines * self.step_y
 
     def _extent_degrees(self) -> tuple[float, float, float, float]:

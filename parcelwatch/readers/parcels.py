@@ -60,7 +60,7 @@ def read_parcels(
     wanted = RegisterColumns(id_column, crop_column, crop_required, report)
     features = read_layer(path, wanted, report, layer)
     count = len(features.geometry)
-    rows = np.arange(1, count + 1)
+    rows = np.arange(1, count + 1) if features.rows is None else features.rows
     given = defaultdict(lambda: pa.nulls(count, pa.string()), features.cells)
 
     ids = cells.identifiers(_id_cells(features, report))

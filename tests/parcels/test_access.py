@@ -8,6 +8,7 @@ from core.keys import revoke_key
 from core.members import CHOSEN_ORGANISATION, set_role
 from core.models import ApiKey, User
 from monitoring.urls import api
+from parcels.models import Extraction
 from tests.harness.agency import Agency, rows
 from tests.harness.farmland import WRONG
 
@@ -24,6 +25,8 @@ def row_urls(client):
     for route in api.urls:
         if found := re.fullmatch(r"\^(\w+)/\(\?P<(\w+)>.*?\)/(.*)\$", str(route.pattern)):
             prefix, key, action = found.groups()
+            if "(?P<" in action:  # these have tests of their own
+                continue
             row = rows(client, f"/api/v1/{prefix}/")[0]
             yield f"/api/v1/{prefix}/{row['id' if key == 'pk' else key]}/{action}"
 
@@ -31,6 +34,7 @@ def row_urls(client):
 def test_no_route_shows_another_organisation(agency):
     owner, stranger = agency.client(Role.ADMIN), Agency("other").client(Role.ADMIN)
     claim = agency.claim(WRONG)
+    Extraction.objects.create(organisation=agency.organisation)
     assert reject(stranger, claim).status_code == 400
     assert stranger.patch(f"/api/v1/claims/{claim['id']}/", {"crop": "x"}).status_code == 404
     assert stranger.post("/api/v1/runs/", {"season": 2024}).status_code == 400

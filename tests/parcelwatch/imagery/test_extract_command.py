@@ -60,7 +60,9 @@ def test_slovenia_has_clear_days_altitudes_and_small_parcels(shared_data, tmp_pa
     assert 29 <= found["date"].nunique() <= 48
     assert found["altitude"].between(664, 801).all()
     small = found[found["parcel_id"].isin(found["parcel_id"][found["pixels"] == 0])]
-    assert len(small) and small["parcel_id"].is_unique and small["ndvi"].isna().all()
+    assert len(small)
+    assert small["parcel_id"].is_unique
+    assert small["ndvi"].isna().all()
     assert "too small" in said
     assert gpd.read_file(register)["altitude"].notna().sum() >= found["parcel_id"].nunique()
 
@@ -92,7 +94,8 @@ def test_a_parcel_of_two_seasons_has_one_row_a_day_and_a_safe_chip_name(herault,
     parcels = parcels.assign(parcel_id="../=a", season=[2018, 2017])
     extract_signals(parcels, herault, out, buffer_m=0, chips=out.parent / "chips", warn=print)
     found = pd.read_csv(out)
-    assert found["date"].is_unique and found["pixels"][0] == 260
+    assert found["date"].is_unique
+    assert found["pixels"][0] == 260
     assert len(list((out.parent / "chips").glob("____a.*.png"))) == len(found)
 
 

@@ -3,6 +3,7 @@
 import io
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
@@ -143,7 +144,7 @@ def test_the_newest_baseline_wins_and_then_the_clearest(scene):
 
 def test_a_truncated_band_is_named(scene):
     broken = scene()
-    with open(broken.red.address, "r+b") as file:
+    with Path(broken.red.address).open("r+b") as file:
         file.truncate(900)
     with pytest.raises(InputError) as refusal:
         Extractor(degrees(box(0, 0, 30, 30))).observe([broken])
@@ -163,7 +164,8 @@ def test_chips_show_the_clear_scene_on_a_fixed_scale(scene):
 
     outline, elsewhere = degrees(box(5, 5, 15, 15), box(60, 5, 70, 15))
     green, bare = scene(nir=9000), scene(nir=1100)
-    assert centre(green)[1] > centre(green)[0] and centre(bare)[1] < centre(bare)[0]
+    assert centre(green)[1] > centre(green)[0]
+    assert centre(bare)[1] < centre(bare)[0]
     assert centre(scene(classes=9), green) == centre(green)
     assert len(set(centre(replace(bare, green=bare.red, blue=bare.red)))) == 1
     assert render_chips([green], elsewhere) is None

@@ -52,6 +52,7 @@ class ClaimMap {
   #map;
   #onPick;
   #markers = [];
+  #selected = null;
   #layers = claimLayers(config);
   #tip = new maplibregl.Popup({ closeButton: false, closeOnClick: false, offset: 14 });
 
@@ -83,13 +84,19 @@ class ClaimMap {
   showClaims(filters, statuses) {
     const map = this.#map;
     const tiles = [`${TILES}{z}/{x}/{y}.mvt?${query({ ...filters, status: statuses.join() })}`];
-    if (map.getSource("claims")) {
+    // A tile that is on its way would outlast `setTiles`, and show the earlier filters.
+    if (map.getSource("claims") && map.isSourceLoaded("claims")) {
       map.getSource("claims").setTiles(tiles);
     } else {
+      if (map.getSource("claims")) {
+        for (const { id } of this.#layers) map.removeLayer(id);
+        map.removeSource("claims");
+      }
       map.addSource("claims", { type: "vector", tiles, maxzoom: 14 });
       for (const layer of this.#layers) {
         map.addLayer(layer, layer.type === "symbol" ? undefined : PEER_LAYERS[0].id);
       }
+      this.#select(this.#selected);
     }
     for (const { id } of this.#layers) {
       map.setLayoutProperty(id, "visibility", statuses.length ? "visible" : "none");
@@ -120,7 +127,7 @@ class ClaimMap {
 
   showCase(claim, { peers, nearest_peers: nearest }) {
     this.clearCase();
-    this.#map.setFilter("selected", isClaim(claim.id));
+    this.#select(claim.id);
     this.#map.getSource("peers").setData(geometry("MultiPoint", peers.map(position)));
     const links = nearest.map((peer) => [position(claim), position(peer)]);
     this.#map.getSource("links").setData(geometry("MultiLineString", links));
@@ -141,10 +148,15 @@ class ClaimMap {
 
   clearCase() {
     for (const marker of this.#markers.splice(0)) marker.remove();
-    this.#map.setFilter("selected", isClaim(null));
+    this.#select(null);
     for (const { source } of PEER_LAYERS) {
       this.#map.getSource(source).setData(geometry("MultiPoint", []));
     }
+  }
+
+  #select(id) {
+    this.#selected = id;
+    this.#map.setFilter("selected", isClaim(id));
   }
 
   #mark(element, place) {
