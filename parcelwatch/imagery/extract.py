@@ -70,7 +70,7 @@ def extract_signals(
         crop_column=crop_column,
         crs=crs,
         layer=layer,
-        crop_required=False,
+        crop_required=parcels_out is not None,  # `check` will need it
     )
     for problem in register.warnings:
         warn(problem.describe(register.name))

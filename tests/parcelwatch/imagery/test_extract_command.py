@@ -54,7 +54,9 @@ def test_slovenia_has_clear_days_altitudes_and_small_parcels(shared_data, tmp_pa
     folder = shared_data / "imagery" / "ndvi_slovenia_dem"
     out, register = tmp_path / "signals.parquet", tmp_path / "register.gpkg"
     rasters = folder / "ndvi.tif", "--mask", folder / "cloud_mask.tif", "--dem", folder / "dem.tif"
-    said = run(folder / "land_use.gpkg", *rasters, "-o", out, "--parcels-out", register)
+    outputs = "-o", out, "--parcels-out", register, "--crop-column", "LULC_NAME"
+    said = run(folder / "land_use.gpkg", *rasters, *outputs)
+    assert "grassland" in set(gpd.read_file(register)["crop"])
     found = pd.read_parquet(out)
     assert not found.duplicated(["parcel_id", "date"]).any()
     assert 29 <= found["date"].nunique() <= 48
