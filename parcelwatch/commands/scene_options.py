@@ -30,6 +30,15 @@ def _finite(metres: float | None) -> float | None:
     return metres
 
 
+def _not_positive(offset: int | None) -> int | None:
+    # The wrong sign would give believable but far too low NDVI.
+    if offset and offset > 0:
+        raise typer.BadParameter(
+            f"it is added to stored values; to remove {offset}, give -{offset}"
+        )
+    return offset
+
+
 def date_option(name: str, what: str) -> Any:
     return typer.Option(name, parser=_day, metavar="DATE", help=what)
 
@@ -61,5 +70,8 @@ Bands = Annotated[
 ]
 Day = Annotated[date | None, date_option("--date", "The date of a GeoTIFF that names none.")]
 Offset = Annotated[
-    int | None, typer.Option(help="Added to stored values, such as -1000, over the scene's own.")
+    int | None,
+    typer.Option(
+        callback=_not_positive, help="Added to stored values, such as -1000, over the scene's own."
+    ),
 ]

@@ -8,7 +8,7 @@ import shapely
 
 from parcelwatch.errors import InputError
 from parcelwatch.imagery.footprints import rasterise
-from parcelwatch.imagery.grids import Floats, Outlines
+from parcelwatch.imagery.grids import Floats, Grid, Outlines
 from parcelwatch.imagery.layers import Quantity
 from parcelwatch.imagery.rasters import open_band
 from parcelwatch.imagery.scanlines import COUNT, SUM
@@ -21,6 +21,7 @@ MIN_HEIGHT_M = -500.0
 def altitudes_m(outlines: Outlines, dem: str) -> Floats:
     """The mean height in each outline, NaN where unknown. `dem` is a GeoTIFF or a folder."""
     tiles = [_heights(path) for path in _files(Path(dem))]
+    _require_distinct(tiles, dem)
     outlines = np.asarray(outlines, object)
     heights = _means(outlines, tiles)
     # A parcel may fall between the pixel centres of a coarse model.
@@ -45,6 +46,20 @@ def _heights(path: Path) -> Quantity:
     with open_band(band) as dataset:
         band = replace(band, scale=dataset.scales[0], offset=dataset.offsets[0])
     return Quantity(band, MAX_HEIGHT_M)
+
+
+def _require_distinct(tiles: list[Quantity], dem: str) -> None:
+    """Models come with water and quality masks on the same grid, which would pass for heights."""
+    names: dict[Grid, str] = {}
+    for tile in tiles:
+        grid, name = tile.grid(), Path(tile.band.address).name
+        if grid in names:
+            raise InputError(
+                dem,
+                f"{names[grid]} and {name} cover the same ground; "
+                "give the file of heights, or a folder with nothing else",
+            )
+        names[grid] = name
 
 
 def _means(outlines: Outlines, tiles: list[Quantity]) -> Floats:

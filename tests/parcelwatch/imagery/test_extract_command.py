@@ -40,6 +40,13 @@ def test_herault_matches_the_reference(herault, out):
     assert list(out.parent.iterdir()) == [out]
 
 
+def test_an_offset_with_the_wrong_sign_is_refused(out):
+    arguments = ["extract", "parcels.gpkg", "scenes", "-o", str(out), "--offset", "1000"]
+    result = CliRunner().invoke(app, arguments)
+    assert result.exit_code == 2
+    assert "-1000" in result.stderr
+
+
 def test_flanders_gives_the_known_answers_and_chips(shared_data, out):
     folder = shared_data / "imagery" / "s2_flanders_chips"
     chips = out.parent / "chips"

@@ -158,6 +158,13 @@ def test_altitude_across_the_tiles_of_a_folder(raster, tmp_path):
     np.testing.assert_allclose(altitudes_m(outlines, str(tmp_path)), [150, 100, np.nan])
 
 
+def test_a_mask_beside_the_heights_is_not_averaged_in(raster, tmp_path):
+    raster(np.full((10, 10), 100), step=30)
+    raster(np.full((10, 10), 1), step=30)
+    with pytest.raises(InputError, match="cover the same ground"):
+        altitudes_m(degrees(box(0, 0, 6, 6)), str(tmp_path))
+
+
 def test_chips_show_the_clear_scene_on_a_fixed_scale(scene):
     def centre(*scenes):
         return Image.open(io.BytesIO(render_chips(scenes, outline))).getpixel((128, 128))
