@@ -10,7 +10,13 @@ from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 from shapely import GeometryType
 
-from parcelwatch.readers.places import Degrees, likelier_swapped, near_area_of_use, on_land
+from parcelwatch.readers.places import (
+    Degrees,
+    likelier_swapped,
+    mirrors_europe,
+    near_area_of_use,
+    on_land,
+)
 from parcelwatch.readers.report import Mask, Report, Rows, quoted, require_count
 
 Geometries = NDArray[np.object_]
@@ -146,6 +152,11 @@ def _require_plain_axes(
 ) -> None:
     suspects = np.flatnonzero(likelier_swapped(crs, read, swapped))
     if not len(suspects):
+        if len(mirrored := read[:, mirrors_europe(crs, read)].T):
+            report.warn(
+                f"the parcels lie near {_place(*mirrored[0])}; if they should lie near "
+                f"{_place(*mirrored[0][::-1])}, give the CRS (--crs) as {_code(crs)}:yx"
+            )
         return
     at = suspects[0]
     advice = f"Give the CRS (--crs) as {_code(crs)}:yx to swap them all"

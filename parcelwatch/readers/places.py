@@ -15,6 +15,9 @@ Degrees = NDArray[np.float64]
 # West, south, east and north.
 EUROPE = (-25, 34.5, 41, 72)
 ATLANTIC_ISLANDS = (-32, 14, -13, 40)  # too small for the map of land
+# Europe, swapped, lands in these two. Registers from the first are rare; from the second, not.
+SOMALIA_AND_ARABIA = (42.5, -10, 61, 24)
+EAST_AFRICA = (34.5, -10, 42.5, 24)
 FARMED_LATITUDES = (-56, 72)
 BORDER_MARGIN_DEGREES = 0.25
 
@@ -29,11 +32,16 @@ def likelier_swapped(crs: CRS, read: Degrees, swapped: Degrees) -> Mask:
     )
     suspect = would_fit & ~fits
     if crs.is_geographic:
-        # Much of Europe, swapped, is on land too: in East Africa and Arabia.
         doubtful = would_fit & ~_within(EUROPE, *read) & ~_within(ATLANTIC_ISLANDS, *read)
         here, there = read[:, doubtful], swapped[:, doubtful]
-        suspect[doubtful] |= on_land(*there) & (_within(EUROPE, *there) | ~on_land(*here))
+        mirrored = _within(SOMALIA_AND_ARABIA, *here) & _within(EUROPE, *there)
+        suspect[doubtful] |= on_land(*there) & (mirrored | ~on_land(*here))
     return suspect
+
+
+def mirrors_europe(crs: CRS, read: Degrees) -> Mask:
+    """Where both places are believable: East Africa, or Iberia and Italy."""
+    return _within(EAST_AFRICA, *read) & on_land(*read[::-1]) & crs.is_geographic
 
 
 def near_area_of_use(crs: CRS, longitude: Degrees, latitude: Degrees, margin: float) -> Mask:

@@ -10,14 +10,14 @@ from core.keys import actor_for_key, create_key
 from core.members import set_role
 from core.models import ApiKey, AuditEntry, Holding, Membership, Organisation, User
 from parcels.decisions import decide
-from parcels.models import Claim, Import, Parcel, Run, Season
+from parcels.models import Claim, Extraction, Import, Parcel, Run, Season
 
 pytestmark = pytest.mark.django_db
 
 PASSWORD = "a long test password"
 ADD_MEMBER = "/admin/core/membership/add/"
 FOR_FARMERS = {"organisation", "holding", "season", "parcel", "claim"}
-FOR_ADVISERS = FOR_FARMERS | {"review", "run", "import"}
+FOR_ADVISERS = FOR_FARMERS | {"review", "run", "import", "extraction"}
 READABLE = {
     Role.FARMER: FOR_FARMERS,
     Role.ADVISER: FOR_ADVISERS,
@@ -52,6 +52,7 @@ def populate(name, year):
     Run.objects.create(season=season, settings={"note": f"<i>{name}</i>"}, **job)
     report = [{"row": 7, "severity": "error", "cause": f"<i>{name}</i> is no crop"}]
     Import.objects.create(kind="parcels", file_name=name, report=report, **job)
+    Extraction.objects.create(**job)
     return actor
 
 

@@ -111,16 +111,18 @@ def test_swapped_axes_are_refused_until_the_crs_says_so(place, crs):
     np.testing.assert_allclose(frame[["longitude", "latitude"]], [place], atol=1e-3)
 
 
-@pytest.mark.parametrize("place", [(-16.9, 32.7), (55.5, -21), (-93, 42), (32.5, 0.5), (175, -38)])
+@pytest.mark.parametrize(
+    "place",
+    [(-16.9, 32.7), (55.5, -21), (-93, 42), (32.5, 0.5), (175, -38), (66.97, 39.08), (51, 30)],
+)
 def test_islands_and_other_continents_pass(place):
     assert warnings_of(register(fields(0, at=place))) == []
 
 
-def test_a_place_that_mirrors_europe_can_be_confirmed():
+def test_a_place_that_mirrors_europe_is_named_and_can_be_confirmed():
     ethiopia = register(fields(0, at=(39, 9)))
-    with pytest.raises(InputError, match="EPSG:4326:xy"):
-        read_parcels(ethiopia)
-    assert read_parcels(ethiopia, crs="EPSG:4326:xy").frame["latitude"][0] == pytest.approx(9.0005)
+    assert "should lie near 39.00°N 9.00°E" in str(warnings_of(ethiopia))
+    assert read_parcels(ethiopia, crs="EPSG:4326:xy").warnings == []
 
 
 @pytest.mark.parametrize(
