@@ -33,6 +33,7 @@ class Actor:
     user: "User | None" = None
     holding_id: int | None = None
     read_only: bool = False
+    key_id: int | None = None
 
     @classmethod
     def operator(cls, organisation: "Organisation", name: str = "command line") -> Self:

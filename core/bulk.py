@@ -1,8 +1,9 @@
 """Moves many rows in and out of PostgreSQL, in its binary format."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import psycopg
@@ -71,6 +72,28 @@ def read_rows(rows: QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
         yield from cursor.stream(statement, parameters, binary=True, size=BATCH_ROWS)
 
 
-def one_of(ids: list[int]) -> RawSQL:
-    """For `__in` with more ids than a statement may have parameters."""
-    return RawSQL("SELECT unnest(%s::bigint[])", [ids])
+def one_of(values: list[Any], kind: Literal["bigint", "text"] = "bigint") -> RawSQL:
+    """For `__in` with more values than a statement may have parameters."""
+    return RawSQL(f"SELECT unnest(%s::{kind}[])", [values])
+
+
+def update_rows(rows: Sequence[Model], fields: Sequence[str]) -> None:
+    """As `bulk_update`, whose CASE expressions take a millisecond a row to build."""
+    if not rows:
+        return
+    meta = rows[0]._meta
+    columns = [meta.pk, *(field for field in meta.concrete_fields if field.name in fields)]
+    statement = sql.SQL(
+        "UPDATE {table} SET {changes} FROM jsonb_populate_recordset(NULL::{table}, %s) AS new "
+        "WHERE {table}.{pk} = new.{pk}"
+    ).format(
+        table=sql.Identifier(meta.db_table),
+        pk=sql.Identifier(str(meta.pk.column)),
+        changes=sql.SQL(", ").join(
+            sql.SQL("{0} = new.{0}").format(sql.Identifier(str(field.column)))
+            for field in columns[1:]
+        ),
+    )
+    values = [{field.column: getattr(row, field.attname) for field in columns} for row in rows]
+    with connection.cursor() as cursor:
+        cursor.execute(statement.as_string(), [json.dumps(values, default=str)])

@@ -14,13 +14,13 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from core.locks import Space
 from core.models import Job
 from core.task_names import WORK_THROUGH_JOBS
 
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
-JOB_LOCKS = 1  # the first half of an advisory lock's key
 
 Handler = Callable[[int], None]
 
@@ -98,7 +98,7 @@ def _attempt(job: Job, handler: Handler) -> None:
 @contextmanager
 def _sole_worker(organisation_id: int) -> Iterator[bool]:
     """Unlike a lease, this lock needs no guess at a job's length: it ends with its process."""
-    key = [JOB_LOCKS, organisation_id]
+    key = [int(Space.JOBS), organisation_id]
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_try_advisory_lock(%s, %s::integer)", key)
         (taken,) = cursor.fetchone()

@@ -52,12 +52,4 @@ def revoke_key(actor: Actor, key: ApiKey) -> None:
 def actor_for_key(secret: str) -> Actor | None:
     usable = ApiKey.objects.select_related("organisation").filter(revoked_at=None)
     key = usable.filter(digest=_digest(secret)).first()
-    if key is None:
-        return None
-    return Actor(
-        key.organisation,
-        Role(key.role),
-        f"key {key}",
-        holding_id=key.holding_id,
-        read_only=key.read_only,
-    )
+    return key.actor() if key else None

@@ -30,8 +30,8 @@ def actor_for_session(request: HttpRequest) -> Actor | None:
         return None
     if user.is_superuser:
         return Actor(organisation, Role.ADMIN, user.username, user)
-    member = Membership.objects.get(organisation=organisation, user=user)
-    return Actor(organisation, Role(member.role), user.username, user, member.holding_id)
+    members = Membership.objects.select_related("organisation", "user")
+    return members.get(organisation=organisation, user=user).actor()
 
 
 @transaction.atomic

@@ -5,9 +5,10 @@ from typing import Any
 from django.contrib.auth.models import AbstractUser
 from django.core.validators import RegexValidator
 from django.db import models
+from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from core.actors import ADMINS, EVERYONE, INSPECTORS, Role, ScopedQuerySet
+from core.actors import ADMINS, EVERYONE, INSPECTORS, Actor, Role, ScopedQuerySet
 
 
 class User(AbstractUser):
@@ -101,6 +102,10 @@ class Membership(Grant):
     def __str__(self) -> str:
         return f"{self.user} ({self.get_role_display()})"
 
+    def actor(self) -> Actor:
+        user = self.user
+        return Actor(self.organisation, Role(self.role), user.username, user, self.holding_id)
+
 
 class ApiKeyQuerySet(ScopedQuerySet["ApiKey"]):
     readers = ADMINS
@@ -123,6 +128,16 @@ class ApiKey(Grant):
 
     def __str__(self) -> str:
         return f"{self.prefix} ({self.name})" if self.name else self.prefix
+
+    def actor(self) -> Actor:
+        return Actor(
+            self.organisation,
+            Role(self.role),
+            f"key {self}",
+            holding_id=self.holding_id,
+            read_only=self.read_only,
+            key_id=self.pk,
+        )
 
 
 class AuditEntryQuerySet(ScopedQuerySet["AuditEntry"]):
@@ -185,3 +200,18 @@ class Job(models.Model):
     def save(self, **options: Any) -> None:
         self.job_type = self.job_type or self._meta.label_lower
         super().save(**options)
+
+
+class Pending(models.Model):
+    """Short follow-up work; see `core.pending`."""
+
+    topic = models.CharField(max_length=50)
+    key = models.BigIntegerField()
+    due_at = models.DateTimeField(db_default=Now())
+    failures = models.PositiveIntegerField(db_default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["topic", "id"], name="pending_by_topic")]
+
+    def __str__(self) -> str:
+        return f"{self.topic} {self.key}"

@@ -1,3 +1,4 @@
 """Lower packages wake workers by task name, since they may not import them."""
 
 WORK_THROUGH_JOBS = "workers.work_through_jobs"
+DRAIN_PENDING = "workers.drain_pending"

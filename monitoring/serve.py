@@ -54,6 +54,8 @@ def _running(host: str, port: int) -> Iterator[Supervisor]:
         if host not in REACHED_AT:
             allowed = [os.environ.get("PARCELWATCH_ALLOWED_HOSTS"), _bracketed(host)]
             os.environ["PARCELWATCH_ALLOWED_HOSTS"] = ",".join(filter(None, allowed))
+        address = f"http://{_bracketed(REACHED_AT.get(host, host))}:{port}"
+        os.environ.setdefault("PARCELWATCH_PUBLIC_URL", address)
         print(f"Starting Parcelwatch, with its data in {home_dir()}", file=sys.stderr)
         with connected() as service:
             _resume_pending_work()
@@ -147,6 +149,7 @@ def _children(host: str, port: int) -> list[Child]:
         worker("default", processes=2),
         # One job at a time, since its kernels spread over all the cores.
         worker("heavy", processes=1),
+        Child("courier", ["workers.courier"]),
         Child("schedule", beat, celery_environment),
     ]
 

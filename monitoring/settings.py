@@ -17,6 +17,7 @@ ALLOWED_HOSTS = [
     "[::1]",
     *env.list("PARCELWATCH_ALLOWED_HOSTS", default=[]),
 ]
+PUBLIC_URL = env.str("PARCELWATCH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
 BASEMAP_URL = env.str("PARCELWATCH_BASEMAP_URL", "")
 BASEMAP_CREDIT = env.str("PARCELWATCH_BASEMAP_CREDIT", "")
 
@@ -28,6 +29,7 @@ if env.bool("PARCELWATCH_HTTPS", False):
 
 INSTALLED_APPS = [
     "monitoring",
+    "alerts",
     "parcels",
     "core",
     "django.contrib.admin",

@@ -34,6 +34,7 @@ urlpatterns = [
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("tiles/claims/<int:z>/<int:x>/<int:y>.mvt", ClaimTileView.as_view(), name="claims-tile"),
+    path("", include("alerts.urls")),
     path("healthz", healthz),
     path("", include("monitoring.pages")),
 ]

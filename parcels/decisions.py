@@ -4,12 +4,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from core import audit
+from core import audit, pending
 from core.actors import Actor
 from core.errors import ConflictError
 from parcels.crops import spellings
 from parcels.models import Assessment, Claim, Decision, Review
 from parcels.runs import rescore
+from parcels.topics import CLAIM_CHANGED
 
 
 @transaction.atomic
@@ -61,6 +62,7 @@ def decide(
         "run": evidence and evidence.run_id,
     }
     audit.record(actor, f"claim.{decision}", claim, before=before, after=after)
+    pending.note(CLAIM_CHANGED, [claim.pk])
     return review
 
 
@@ -77,6 +79,7 @@ def amend(actor: Actor, claim: Claim, crop: str) -> None:
     claim.versions.create(number=claim.version, crop=crop, declared_by=actor.name)
     after = {"parcel_id": claim.parcel.parcel_id, "crop": crop, "version": claim.version}
     audit.record(actor, "claim.amended", claim, before=before, after=after)
+    pending.note(CLAIM_CHANGED, [claim.pk])
     rescore(actor, claim.parcel.season)
 
 

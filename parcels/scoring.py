@@ -10,9 +10,10 @@ import numpy as np
 from django.db import connection, transaction
 from django.db.models import FilteredRelation, Q
 
-from core import bulk, jobs
+from core import bulk, jobs, pending
 from parcels.models import Assessment, Claim, Run, Season, Signal
 from parcels.packing import marker_bits, pack_curves, pack_markers, pack_series, unpack_series
+from parcels.topics import SEASON_CHANGED
 from parcels.training_set import decision_codes
 from parcelwatch.claims.assess import assess
 from parcelwatch.claims.grid import distinct_days
@@ -149,6 +150,7 @@ def _publish(run: Run, stored: StoredSeason, assessment: SeasonAssessment) -> No
     _prune(run.season)
     Season.objects.filter(pk=run.season_id).update(current_run=run)
     jobs.finish(run)
+    pending.note(SEASON_CHANGED, [run.season_id])
 
 
 def _prune(season: Season) -> None:

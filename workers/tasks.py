@@ -2,10 +2,13 @@
 
 from django.utils.module_loading import import_string
 
-from core import jobs
-from core.task_names import WORK_THROUGH_JOBS
+from alerts.episodes import expire_overdue
+from alerts.watches.claims import watch_claims, watch_seasons
+from core import jobs, pending
+from core.task_names import DRAIN_PENDING, WORK_THROUGH_JOBS
 from parcels.imagery.requests import request_due_extractions
 from parcels.importing.uploads import remove_finished_uploads
+from parcels.topics import CLAIM_CHANGED, SEASON_CHANGED
 from workers.app import app
 
 
@@ -19,6 +22,7 @@ JOB_HANDLERS = {
     "parcels.extraction": _handler("parcels.imagery.extraction.perform_extraction"),
     "parcels.run": _handler("parcels.scoring.perform_run"),
 }
+PENDING_HANDLERS = {SEASON_CHANGED: watch_seasons, CLAIM_CHANGED: watch_claims}
 
 
 @app.task(name=WORK_THROUGH_JOBS)
@@ -26,9 +30,17 @@ def work_through_jobs(organisation_id: int) -> None:
     jobs.work_through(organisation_id, JOB_HANDLERS)
 
 
+@app.task(name=DRAIN_PENDING)
+def drain_pending(topic: str) -> None:
+    pending.drain(topic, PENDING_HANDLERS[topic])
+
+
 @app.task(name="workers.sweep")
 def sweep() -> None:
     for organisation_id in jobs.abandoned_organisations():
         jobs.nudge(organisation_id)
+    for topic in pending.due_topics():
+        pending.nudge(topic)
+    expire_overdue()
     request_due_extractions()
     remove_finished_uploads()  # those of imports that crashed

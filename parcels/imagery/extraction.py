@@ -13,9 +13,6 @@ from django.contrib.gis.db.models.functions import AsWKB
 from django.db import connection, transaction
 from django.db.models import Max, Q
 from numpy.typing import NDArray
-from parcelwatch.imagery.altitude import altitudes_m
-from parcelwatch.imagery.extraction import Extractor, Observations
-from parcelwatch.imagery.sources import find_scenes
 
 from core import bulk, jobs
 from core.actors import Actor
@@ -25,7 +22,10 @@ from parcels.models import ClaimVersion, Extraction, Imagery, Parcel, Season, Si
 from parcels.runs import rescore
 from parcelwatch.claims.series import NDVI_SCALE, Series
 from parcelwatch.errors import InputError, Problem
+from parcelwatch.imagery.altitude import altitudes_m
+from parcelwatch.imagery.extraction import Extractor, Observations
 from parcelwatch.imagery.scenes import Scene, by_day
+from parcelwatch.imagery.sources import find_scenes
 from parcelwatch.seasons import LONGEST_SEASON, NEW_YEAR, parse_season_start, twelve_months
 
 MAX_FINDINGS = 1_000

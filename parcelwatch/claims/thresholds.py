@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 # A false flag accuses a farmer, so it counts for more than two missed ones.
 DOUBTFUL_PROBABILITY = 0.7
+# An alert stays open down to here, so that a wavering probability does not ring twice.
+STILL_DOUBTED_PROBABILITY = 0.5
 LOOSE_FIT_PROBABILITY = 0.25
 # Dropping a training label accuses nobody, so it takes less than a flag.
 DROP_PROBABILITY = 0.5

@@ -3,6 +3,7 @@ import pytest
 from django.db import OperationalError, connection
 
 from core import jobs
+from core.locks import Space
 from core.models import Job, Organisation
 
 
@@ -59,7 +60,7 @@ def test_a_lost_database_leaves_the_job_for_later(organisation):
 def test_a_second_worker_leaves_a_busy_organisation_alone(organisation):
     queued(organisation)
     with psycopg.connect(**connection.get_connection_params()) as first_worker:
-        lock = [jobs.JOB_LOCKS, organisation.pk]
+        lock = [int(Space.JOBS), organisation.pk]
         first_worker.execute("SELECT pg_advisory_lock(%s, %s::integer)", lock)
         assert jobs.abandoned_organisations() == []
         assert work(organisation) == ["queued"]

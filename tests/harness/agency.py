@@ -2,14 +2,14 @@
 
 from rest_framework.test import APIClient
 
-from core import jobs
+from core import jobs, pending
 from core.actors import Actor, Role
 from core.keys import create_key
 from core.models import Organisation
 from parcels.importing import files
 from parcels.models import Import
 from tests.harness.farmland import register, signals
-from workers.tasks import JOB_HANDLERS
+from workers.tasks import JOB_HANDLERS, PENDING_HANDLERS
 
 
 class Agency:
@@ -26,6 +26,9 @@ class Agency:
 
     def work(self):
         jobs.work_through(self.organisation.pk, JOB_HANDLERS)
+        while topics := pending.due_topics():
+            for topic in topics:
+                pending.drain(topic, PENDING_HANDLERS[topic])
 
     def scored(self, parcels=None):
         self.load("parcels", register() if parcels is None else parcels)

@@ -1,0 +1,1 @@
+"""Episodes, their change feed, subscriptions and deliveries."""

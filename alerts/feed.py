@@ -1,0 +1,85 @@
+"""The change feed.
+
+An id is drawn before its transaction commits, so a reader that goes by ids can pass one that
+appears later. Positions are given out after the commit, by one transaction at a time, and so
+become visible in order. No writer waits for another, and no long transaction holds the feed up.
+"""
+
+import base64
+import threading
+import time
+
+from django.core.exceptions import ValidationError
+from django.db import connection, transaction
+from django.db.models import Max, QuerySet
+
+from alerts.models import Event
+from core.actors import Actor
+from core.errors import ConflictError
+from core.locks import Space, hold_until_commit
+
+NOW = "now"
+LOOK_EVERY_S = 0.1
+# Per web process, whose other threads must stay free for other requests.
+_waiting_room = threading.BoundedSemaphore(4)
+
+NUMBER_NEW_EVENTS = """
+    UPDATE alerts_event AS event
+    SET position = (SELECT COALESCE(max(position), 0) FROM alerts_event) + new.rank
+    FROM (
+        SELECT id, row_number() OVER (ORDER BY id) AS rank FROM alerts_event WHERE position IS NULL
+    ) AS new
+    WHERE event.id = new.id
+"""
+
+
+def head() -> int:
+    """The last position, once every committed event has one."""
+    if Event.objects.filter(position=None).exists():
+        with transaction.atomic(), connection.cursor() as cursor:
+            hold_until_commit(Space.FEED)
+            cursor.execute(NUMBER_NEW_EVENTS)
+    return Event.objects.aggregate(last=Max("position"))["last"] or 0
+
+
+def read(
+    actor: Actor, events: QuerySet, cursor: str | None, limit: int, wait_s: float = 0
+) -> tuple[list[Event], str]:
+    """The `events` after the cursor, and the next cursor. With none, waits for up to `wait_s`."""
+    last = head()
+    after = last if cursor == NOW else _position(actor, cursor, last)
+    page = _between(events, after, last, limit)
+    if not page and wait_s and _waiting_room.acquire(blocking=False):
+        try:
+            deadline = time.monotonic() + wait_s
+            while not page and time.monotonic() < deadline:
+                time.sleep(LOOK_EVERY_S)
+                after, last = last, head()
+                page = _between(events, after, last, limit)
+        finally:
+            _waiting_room.release()
+    reached = page[-1].position if len(page) == limit else last
+    token = f"{actor.organisation.pk}:{reached}".encode()
+    return page, base64.urlsafe_b64encode(token).decode().rstrip("=")
+
+
+def _between(events: QuerySet, after: int, last: int, limit: int) -> list[Event]:
+    if after == last:
+        return []
+    return list(events.filter(position__gt=after, position__lte=last).order_by("position")[:limit])
+
+
+def _position(actor: Actor, cursor: str | None, last: int) -> int:
+    if not cursor:
+        return 0
+    try:
+        organisation_id, position = map(int, base64.urlsafe_b64decode(cursor + "==").split(b":"))
+    except ValueError:
+        organisation_id = position = -1
+    if organisation_id != actor.organisation.pk or position < 0:
+        raise ValidationError({"cursor": "Not a cursor of this feed."})
+    if position > last:
+        raise ConflictError(
+            "This cursor is ahead of the feed, as after a restore. Start again without one."
+        )
+    return position

@@ -1,0 +1,17 @@
+"""PostgreSQL's advisory locks. Each has a space of its own, and a number within it."""
+
+from enum import IntEnum
+
+from django.db import connection
+
+
+class Space(IntEnum):
+    JOBS = 1
+    EPISODES = 2
+    FEED = 3
+    ROUTING = 4
+
+
+def hold_until_commit(space: Space, number: int = 0) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s::integer)", [int(space), number])

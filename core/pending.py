@@ -1,0 +1,66 @@
+"""Short follow-up work. It is noted in the transaction of the change that calls for it."""
+
+import logging
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from functools import partial
+
+from celery import current_app
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from core.models import Pending
+from core.task_names import DRAIN_PENDING
+
+logger = logging.getLogger(__name__)
+
+BATCH_ROWS = 200
+RETRY_AFTER = timedelta(minutes=1)
+
+Handler = Callable[[list[int]], None]
+
+
+def note(topic: str, keys: Iterable[int]) -> None:
+    """Rows are only ever added here, so that writers never wait for each other."""
+    if Pending.objects.bulk_create((Pending(topic=topic, key=key) for key in keys), 10_000):
+        transaction.on_commit(partial(nudge, topic), robust=True)
+
+
+def nudge(topic: str) -> None:
+    current_app.send_task(DRAIN_PENDING, args=[topic], retry=False)
+
+
+def due_topics() -> list[str]:
+    due = Pending.objects.filter(due_at__lte=timezone.now())
+    return list(due.values_list("topic", flat=True).distinct())
+
+
+def drain(topic: str, handler: Handler) -> None:
+    """The handler's changes and the removal of its rows commit together, or not at all."""
+    while True:
+        with transaction.atomic():
+            due = Pending.objects.filter(topic=topic, due_at__lte=timezone.now())
+            rows = list(due.select_for_update(skip_locked=True).order_by("pk")[:BATCH_ROWS])
+            if not rows:
+                return
+            failed = _failing(handler, sorted({row.key for row in rows}), topic)
+            taken = Pending.objects.filter(pk__in=[row.pk for row in rows])
+            taken.exclude(key__in=failed).delete()
+            taken.update(failures=F("failures") + 1, due_at=timezone.now() + RETRY_AFTER)
+
+
+def _failing(handler: Handler, keys: list[int], topic: str) -> list[int]:
+    """Halves a batch that fails, so that one bad key holds no other back."""
+    try:
+        with transaction.atomic():
+            handler(keys)
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception:
+        if len(keys) == 1:
+            logger.exception("%s failed for %s", topic, keys[0])
+            return keys
+        half = len(keys) // 2
+        return _failing(handler, keys[:half], topic) + _failing(handler, keys[half:], topic)
+    return []

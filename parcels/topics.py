@@ -1,0 +1,4 @@
+"""The pending work that a change to claims leaves behind; see `core.pending`."""
+
+SEASON_CHANGED = "parcels.season"  # by a run
+CLAIM_CHANGED = "parcels.claim"  # by a decision or an amendment

@@ -1,0 +1,20 @@
+import pytest
+
+from core import pending
+from core.models import Pending
+
+
+@pytest.mark.django_db
+def test_a_key_that_fails_is_kept_for_later_and_holds_no_other_back():
+    done = []
+
+    def handle(keys):
+        if 3 in keys:
+            raise ValueError
+        done.extend(keys)
+
+    pending.note("topic", [5, 1, 3, 1, 2])
+    pending.drain("topic", handle)
+    assert done == [1, 2, 5]
+    assert list(Pending.objects.values_list("key", "failures")) == [(3, 1)]
+    assert pending.due_topics() == []

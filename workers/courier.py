@@ -1,0 +1,18 @@
+"""`python -m workers.courier` sends alerts until it is stopped."""
+
+import os
+import signal
+import threading
+
+import django
+
+if __name__ == "__main__":
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "monitoring.settings")
+    django.setup()
+
+    from alerts.courier import Courier
+
+    stopping = threading.Event()
+    for stop_signal in signal.SIGINT, signal.SIGTERM:
+        signal.signal(stop_signal, lambda *_: stopping.set())
+    Courier().run(stopping)
