@@ -1,6 +1,7 @@
 """The only place that reads the environment. docs/operations.md lists the variables."""
 
 from importlib.metadata import version
+from ipaddress import ip_network
 from pathlib import Path
 
 import environ
@@ -18,6 +19,11 @@ ALLOWED_HOSTS = [
     *env.list("PARCELWATCH_ALLOWED_HOSTS", default=[]),
 ]
 PUBLIC_URL = env.str("PARCELWATCH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+PUSH_SECRET = env.str("PARCELWATCH_PUSH_SECRET", "")
+ALLOWED_NETWORKS = [
+    str(ip_network(each.strip(), strict=False))
+    for each in env.list("PARCELWATCH_ALLOWED_NETWORKS", default=[])
+]
 BASEMAP_URL = env.str("PARCELWATCH_BASEMAP_URL", "")
 BASEMAP_CREDIT = env.str("PARCELWATCH_BASEMAP_CREDIT", "")
 
