@@ -3,6 +3,7 @@
 from importlib.metadata import version
 from ipaddress import ip_network
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
 
@@ -58,11 +59,13 @@ MIDDLEWARE = [
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "core.api.idempotency.keep_answers",
 ]
 ROOT_URLCONF = "monitoring.urls"
 TEMPLATES = [
@@ -102,6 +105,9 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "/"
 
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("es", "Español")]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = "UTC"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
@@ -110,14 +116,40 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 MAX_UPLOAD_BYTES = 4_000_000_000
 
+# With no URL there is no host, so Django cannot fall back on a server at localhost.
+_mail = env.email_url_config(env.str("PARCELWATCH_EMAIL_URL", "") or "smtp://")
+EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
+EMAIL_HOST = _mail["EMAIL_HOST"] or ""
+EMAIL_HOST_USER = _mail["EMAIL_HOST_USER"] or ""
+EMAIL_HOST_PASSWORD = _mail["EMAIL_HOST_PASSWORD"] or ""
+EMAIL_USE_SSL = bool(_mail.get("EMAIL_USE_SSL"))
+# A password never travels unencrypted.
+EMAIL_USE_TLS = bool(_mail.get("EMAIL_USE_TLS") or EMAIL_HOST_USER) and not EMAIL_USE_SSL
+EMAIL_PORT = _mail["EMAIL_PORT"] or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = (
+    env.str("PARCELWATCH_EMAIL_FROM", "") or f"parcelwatch@{urlsplit(PUBLIC_URL).hostname}"
+)
+TWILIO_ACCOUNT_SID = env.str("PARCELWATCH_TWILIO_ACCOUNT_SID", "")
+TWILIO_AUTH_TOKEN = env.str("PARCELWATCH_TWILIO_AUTH_TOKEN", "")
+TWILIO_FROM = env.str("PARCELWATCH_TWILIO_FROM", "")
+TWILIO_URL = env.str("PARCELWATCH_TWILIO_URL", "https://api.twilio.com").rstrip("/")
+
 CELERY_BROKER_URL = env.str("REDIS_URL", "")
 
+REQUESTS_PER_MINUTE = env.int("PARCELWATCH_RATE_LIMIT", 120_000)
+FAILED_AUTHENTICATIONS_PER_MINUTE = 300
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "core.api.access.KeyAuthentication",
         "core.api.access.LoginAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["core.api.access.RolePermission"],
+    "DEFAULT_THROTTLE_CLASSES": [
+        "core.api.throttles.CallerThrottle",
+        "core.api.idempotency.ReplayCheck",
+    ],
+    "NUM_PROXIES": int(env.bool("PARCELWATCH_HTTPS", False)),
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "core.api.paging.KeysetPagination",
