@@ -97,6 +97,10 @@ def renew(deliveries: Iterable[Delivery]) -> None:
 @transaction.atomic
 def record(results: list[tuple[Delivery, str | DeliveryError]]) -> None:
     """Only now is a message marked as sent: a crash before this repeats it, and loses nothing."""
+    rows = Delivery.objects.filter(pk__in=[each.pk for each, _ in results]).select_for_update()
+    states = dict(rows.order_by("pk").values_list("pk", "state"))
+    # A provider's word that a message never came can overtake its receipt, and stands.
+    overtaken = [each for each, _ in results if states.get(each.pk) == Delivery.State.FAILED]
     for delivery, result in results:
         delivery.attempts.append({"at": timezone.now().isoformat(), "outcome": str(result)})
         if not isinstance(result, DeliveryError):
@@ -110,7 +114,8 @@ def record(results: list[tuple[Delivery, str | DeliveryError]]) -> None:
         else:
             delivery.outcome = str(result)
             delivery.due_at = timezone.now() + timedelta(seconds=wait_s)
-    _save([delivery for delivery, _ in results])
+    update_rows(overtaken, ["attempts", "subject", "text"])
+    _save([delivery for delivery, _ in results if delivery not in overtaken])
 
 
 @transaction.atomic
