@@ -46,6 +46,11 @@ def route(organisation_id: int) -> None:
     Event.objects.filter(pk__in=one_of([event.pk for event in events])).update(routed=True)
 
 
+def foresee(events: list[Event], subscriptions: list[Subscription]) -> list[Delivery]:
+    """The first messages that `route` would write, unsaved."""
+    return [each for each in _Plan(events, subscriptions).deliveries() if not each.step]
+
+
 class _Plan:
     def __init__(self, events: list[Event], subscriptions: list[Subscription]) -> None:
         self._events, self._subscriptions, self._now = events, subscriptions, timezone.now()

@@ -4,6 +4,7 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from django.utils import formats, timezone
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from alerts.models.episodes import Condition
@@ -16,7 +17,26 @@ class Wording(NamedTuple):
     advice: Any
 
 
+OTHER_CROP = _(
+    "Please check parcel %(name)s by %(deadline_on)s: it is declared as %(crop)s, "
+    "but satellite images look more like %(suggested_crop)s."
+)
+UNCONFIRMED = _(
+    "Please check parcel %(name)s by %(deadline_on)s: it is declared as %(crop)s, "
+    "which satellite images do not confirm."
+)
+WHAT_TO_DO = _(
+    "This is not a decision, and images can mislead. If the declaration is right, tell us, and "
+    "keep any photos or invoices that show it. If it needs correcting, ask us to amend it. "
+    "Please answer by %(deadline_on)s."
+)
+WITH_NOTE = format_lazy("{}\n\n{}", WHAT_TO_DO, _("The inspector adds: %(note)s"))
+
 WORDINGS = {
+    "notice.other_crop": Wording(OTHER_CROP, WHAT_TO_DO),
+    "notice.other_crop.noted": Wording(OTHER_CROP, WITH_NOTE),
+    "notice.unconfirmed": Wording(UNCONFIRMED, WHAT_TO_DO),
+    "notice.unconfirmed.noted": Wording(UNCONFIRMED, WITH_NOTE),
     "claim.doubtful": Wording(
         _("Parcel %(name)s is declared as %(crop)s, but looks like %(suggested_crop)s."),
         _("Review the evidence, then confirm or reject the claim."),

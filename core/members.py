@@ -46,3 +46,13 @@ def set_role(actor: Actor, user: User, role: Role, holding: Holding | None = Non
     after = {"user": user.username, "role": role, "holding": member.holding_id}
     audit.record(actor, "member.role_set", member, before=before, after=after)
     return member
+
+
+def set_email(actor: Actor, user: User, email: str) -> None:
+    """The address that a farmer's notices go to."""
+    before, user.email = user.email, email
+    if email != before:
+        user.full_clean(exclude=["password"])
+        user.save(update_fields=["email"])
+        after = {"user": user.username, "email": email}
+        audit.record(actor, "member.email_set", user, before={"email": before}, after=after)

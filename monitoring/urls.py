@@ -4,6 +4,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
+from alerts.api.notices import NoticeViewSet
 from core.api import problems
 from core.api.views import AuditViewSet, HoldingViewSet
 from monitoring.health import healthz
@@ -22,6 +23,7 @@ api.register("holdings", HoldingViewSet)
 api.register("parcels", ParcelViewSet)
 api.register("claims", ClaimViewSet)
 api.register("reviews", ReviewViewSet)
+api.register("notices", NoticeViewSet)
 api.register("runs", RunViewSet)
 api.register("imports", ImportViewSet)
 api.register("extractions", ExtractionViewSet)

@@ -4,6 +4,7 @@ from django.db.models import Q
 
 from alerts.episodes import Finding, open_alerts, report
 from alerts.kinds import Kind, Severity
+from alerts.notices import clear_settled
 from core.actors import Actor
 from parcels.models import Claim, Season
 from parcelwatch.claims.thresholds import STILL_DOUBTED_PROBABILITY
@@ -49,3 +50,4 @@ def _watch(season: Season, chosen: Q) -> None:
         place = {name: row[column] for name, column in COLUMNS.items()}
         findings[subject] = Finding(severity, wording, **place, facts=facts, evidence=evidence)
     report(season.organisation_id, Kind.CLAIM, findings)
+    clear_settled(season.organisation_id, chosen)

@@ -1,4 +1,4 @@
-"""People's roles. An account may serve several organisations, so none of them can edit it."""
+"""People's roles. An account may serve several organisations, and then none can edit it."""
 
 from typing import Any
 
@@ -12,13 +12,30 @@ from django.utils.translation import gettext_lazy as _
 from core.actors import ADMINS, Role
 from core.admin.scoped import ScopedAdmin, acting, visible
 from core.admin.site import is_superuser, site
-from core.members import set_role
+from core.members import set_email, set_role
 from core.models import Membership, User
 
 
-class NewMemberForm(forms.ModelForm):
+class MemberForm(forms.ModelForm):
     request: HttpRequest
 
+    email = forms.EmailField(
+        label=_("E-mail"),
+        required=False,
+        max_length=254,
+        help_text=_("Where a farmer's notices go."),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            account = self.instance.user
+            is_shared = account.is_superuser or account.memberships.count() > 1
+            self.initial["email"] = account.email
+            self.fields["email"].disabled = is_shared and not is_superuser(self.request)
+
+
+class NewMemberForm(MemberForm):
     username = UsernameField(
         label=_("Username"), max_length=150, validators=[User.username_validator]
     )
@@ -76,14 +93,14 @@ class MembershipAdmin(ScopedAdmin):
         return member.user.last_login
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return ["username", *([] if obj else ["password"]), "role", "holding"]
+        email = ["email"] if self.has_change_permission(request, obj) else []
+        return ["username", *([] if obj else ["password"]), *email, "role", "holding"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["username"] if obj else []
 
     def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
-        if obj is None:
-            kwargs["form"] = NewMemberForm
+        kwargs["form"] = MemberForm if obj else NewMemberForm
         return super().get_form(request, obj, *args, **kwargs)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -99,3 +116,5 @@ class MembershipAdmin(ScopedAdmin):
                 form.account.save()
             obj.user = form.account
         obj.pk = set_role(acting(request), obj.user, Role(obj.role), obj.holding).pk
+        if "email" in form.changed_data:
+            set_email(acting(request), obj.user, form.cleaned_data["email"])

@@ -78,13 +78,17 @@ def revoke_key(
 
 @users.command("add")
 def add_user(
-    username: str, org: Org, role: RoleOption = RoleName.inspector, holding: HoldingOption = None
+    username: str,
+    org: Org,
+    role: RoleOption = RoleName.inspector,
+    holding: HoldingOption = None,
+    email: Annotated[str | None, typer.Option(help="Where a farmer's notices go.")] = None,
 ) -> None:
     """Give a person a role. A new person's password is printed; others keep theirs."""
     password = None
     with connected(), operator_of(org) as actor:
         from core.actors import Role
-        from core.members import set_role
+        from core.members import set_email, set_role
         from core.models import User
 
         user = User.objects.filter(username=username).first()
@@ -94,6 +98,8 @@ def add_user(
             user.full_clean()
             user.save()
         set_role(actor, user, Role(role), _holding(actor, holding))
+        if email is not None:
+            set_email(actor, user, email)
     print(f"{username} is {role} in {org}.{' Password:' if password else ''}", file=sys.stderr)
     if password:
         print(password)

@@ -7,7 +7,7 @@ from django.db.models import F, FilteredRelation, Q, Value
 from django.db.models.functions import Coalesce, NullIf
 from django.utils.translation import gettext_lazy as _
 
-from core.actors import EVERYONE, Actor, ScopedQuerySet
+from core.actors import EVERYONE, Actor, Role, ScopedQuerySet
 from core.models import User
 from parcels.models.register import Parcel, Season
 from parcels.models.runs import Assessment
@@ -23,7 +23,7 @@ class Status(models.TextChoices):
 
     DOUBTFUL = "doubtful", _("Doubtful")
     REJECTED = "rejected", _("Rejected")
-    PENDING = "pending", _("Not scored yet")
+    PENDING = "pending", _("No result yet")
     NOT_ASSESSABLE = "not_assessable", _("Not assessable")
     CONFIRMED = "confirmed", _("Confirmed")
     CONSISTENT = "consistent", _("Consistent")
@@ -35,11 +35,17 @@ class ClaimQuerySet(ScopedQuerySet["Claim"]):
     readers = EVERYONE
 
     def assessed_for(self, actor: Actor | None) -> Self:
-        """The visible claims with `status`, `verdict` and `current`, the published assessment."""
+        """The visible claims with `status`, `verdict` and `current`, the published assessment.
+
+        A farmer sees an assessment only after a notice or a decision. Good ones are withheld
+        too, or else the gaps would give the suspicions away.
+        """
         published = Season.objects.visible_to(actor).exclude(current_run=None)
         # Literal run ids let PostgreSQL read the queue straight from its index.
         runs = list(published.values_list("current_run", flat=True)) or [0]
         is_current = Q(assessments__run__in=runs, assessments__claim_version=F("version"))
+        if actor and actor.role == Role.FARMER:
+            is_current &= Q(decision__in=Decision.values) | Q(disclosed_version=F("version"))
         return self.visible_to(actor).annotate(
             current=FilteredRelation("assessments", condition=is_current),
             # Filter on this: filtering on `current__verdict` would join a second time.
@@ -61,6 +67,9 @@ class Claim(models.Model):
     version = models.PositiveIntegerField(default=1)
     decision = models.CharField(
         max_length=10, choices=Decision, blank=True, help_text=_("About this version.")
+    )
+    disclosed_version = models.PositiveIntegerField(
+        null=True, editable=False, help_text=_("The last version that a notice was about.")
     )
 
     objects = ClaimQuerySet.as_manager()

@@ -8,7 +8,7 @@ from core.keys import revoke_key
 from core.members import CHOSEN_ORGANISATION, set_role
 from core.models import ApiKey, User
 from monitoring.urls import api
-from parcels.models import Extraction
+from parcels.models import Claim, Extraction
 from tests.harness.agency import Agency, rows
 from tests.harness.farmland import WRONG
 
@@ -60,6 +60,7 @@ def test_the_same_ids_on_the_same_land_do_not_mix(agency):
 
 def test_a_farmer_sees_one_holding_and_no_neighbour(agency):
     farmer = agency.client(Role.FARMER, holding="North")
+    Claim.objects.update(disclosed_version=1)
     claims = rows(farmer, "/api/v1/claims/")
     assert [claim["parcel_id"] for claim in claims] == [f"{n:03}" for n in range(10)]
     assert all(claim["nearest_peers"] is None for claim in claims)

@@ -10,12 +10,13 @@ import * as format from "./format.js";
 /** With an id of null it only drops the answer that is on its way. */
 export const loadCase = latestOnly(async (id) => {
   if (id === null) return null;
-  const [claim, evidence, reviews] = await Promise.all([
+  const [claim, evidence, reviews, notices] = await Promise.all([
     get(`claims/${id}/`),
     get(`claims/${id}/evidence/`),
     config.seesReviews ? getAll("reviews/", { claim: id }) : [],
+    getAll("notices/", { claim: id }),
   ]);
-  return { claim, evidence, reviews };
+  return { claim, evidence, reviews, notices };
 });
 
 export function renderCase({ claim, evidence, reviews }, onPeer) {
@@ -55,7 +56,7 @@ function renderFinding({ verdict, reason, decision }) {
   finding.dataset.status = verdict ?? "pending";
   // Once a person has decided, the badge no longer tells what the scoring found.
   const lead = decision && verdict && element("strong", {}, `${config.statuses[verdict]}. `);
-  const text = reason ?? gettext("This version of the claim has not been scored yet.");
+  const text = reason ?? gettext("There is no result for this version of the claim yet.");
   finding.replaceChildren(element("span", {}, lead, text));
 }
 

@@ -8,6 +8,7 @@ import * as filters from "./filters.js";
 import { createMap } from "./map.js";
 import { showProblem, showToast, showWork } from "./notices.js";
 import { Queue } from "./queue.js";
+import { renderWarning } from "./warning.js";
 
 const BUSY_POLL_MS = 1500;
 const IDLE_POLL_MS = 15000;
@@ -69,6 +70,7 @@ async function openCase(id, { move = true, focus = true } = {}) {
   shown = loaded;
   showProblem("");
   renderCase(shown, openCase);
+  renderWarning(shown, reloadAll);
   form?.show(shown);
   queue.highlight(claim.id);
   history.replaceState(null, "", `?claim=${claim.id}`);

@@ -1,7 +1,7 @@
 // The list beside the map: undecided doubtful claims, worst first, or the results of a search.
 
 import { get, getNext, latestOnly } from "./api.js";
-import { byId, element, showText, statusMark } from "./dom.js";
+import { byId, config, element, showText, statusMark } from "./dom.js";
 import * as format from "./format.js";
 
 const PAGE_SIZE = 50;
@@ -85,6 +85,9 @@ export class Queue {
 
   #whyEmpty() {
     if (this.#search) return interpolate(gettext("No parcel id starts with “%s”."), [this.#search]);
+    if (this.#counts.pending && !config.seesReviews) {
+      return gettext("A result appears here once your agency sends a notice or decides.");
+    }
     if (this.#counts.pending) {
       return gettext(
         "Some claims are not scored yet. Scoring follows the import of their signals.",
