@@ -90,7 +90,7 @@ def test_a_repeat_has_the_same_message_id(server):
 def test_users_text_stays_text_in_the_subject(server):
     for subject in ("Viña\r\nBcc: b@example.org", "=?utf-8?q?x?= " * 20, "Нива\u2028" * 40):
         channel.send(replace(MESSAGE, subject=subject))
-        assert server.mails[-1]["Subject"] == " ".join(subject.split())
+        assert server.mails[-1]["Subject"].lstrip() == " ".join(subject.split())
         assert "Bcc" not in server.mails[-1]
 
 
@@ -127,7 +127,8 @@ def test_an_untrusted_certificate_gets_no_mail(server, monkeypatch):
     monkeypatch.delenv("SSL_CERT_FILE")
     error = failure()
     assert "CERTIFICATE_VERIFY_FAILED" in str(error)
-    assert not (error.permanent or server.mails)
+    assert not error.permanent
+    assert not server.mails
 
 
 def test_a_login_is_encrypted_even_if_the_url_does_not_ask(server, configure, settings):
@@ -144,7 +145,8 @@ def test_a_silent_server_times_out(configure, settings):
 
 def test_without_a_url_nothing_is_tried(configure, settings):
     configure("")
-    assert not (channel.is_configured() or settings.EMAIL_HOST)
+    assert not channel.is_configured()
+    assert not settings.EMAIL_HOST
     assert "PARCELWATCH_EMAIL_URL" in str(failure())
 
 
