@@ -105,7 +105,8 @@ def _authorization(endpoint: str) -> str:
         "exp": timezone.now() + TOKEN_LIFE,
         "sub": settings.PUBLIC_URL,
     }
-    return f"vapid t={jwt.encode(claims, key, 'ES256')}, k={_public_text(key)}"
+    token = jwt.encode(claims, jwt.Key.load(key, "ES256"), "ES256")
+    return f"vapid t={token}, k={_public_text(key)}"
 
 
 def _private_key() -> ec.EllipticCurvePrivateKey:
