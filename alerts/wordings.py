@@ -49,11 +49,11 @@ WORDINGS = {
 
 
 def words(condition: Condition, name: str) -> Wording:
-    facts = {key: _shown(key, value) for key, value in condition.facts.items()} | {"name": name}
+    facts = {key: shown(key, value) for key, value in condition.facts.items()} | {"name": name}
     return Wording(*(str(sentence) % facts for sentence in WORDINGS[condition.wording]))
 
 
-def _shown(key: str, value: Any) -> str:
+def shown(key: str, value: Any) -> str:
     if key.endswith("_at"):
         return formats.date_format(timezone.localtime(datetime.fromisoformat(value)), "D H:i T")
     if key.endswith("_on"):

@@ -1,21 +1,32 @@
 """The addresses of everything that people open in a browser."""
 
 from django.urls import path
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import conditional_page
+from django.views.decorators.vary import vary_on_cookie
 from django.views.generic import RedirectView
-from django.views.i18n import JavaScriptCatalog
+from django.views.i18n import JavaScriptCatalog, set_language
 
+from alerts.inbox_page import inbox_page
+from alerts.link_page import link_page
 from core.admin.site import site
 from parcels.crop_groups_page import crop_groups_page
 from parcels.insight_page import crops_page
 from parcels.pages import review_map
 from parcels.upload_page import upload_page
 
+# One catalogue holds the text of every app. A cookie holds the chosen language.
+messages = vary_on_cookie(conditional_page(JavaScriptCatalog.as_view(packages=["monitoring"])))
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="map", query_string=True)),
     path("admin/map/", site.admin_view(review_map), name="map"),
+    path("a/<str:token>", link_page),
+    path("admin/alerts/", site.admin_view(inbox_page), name="alerts"),
     path("admin/crop-groups/", site.admin_view(crop_groups_page), name="crop-groups"),
     path("admin/crops/", site.admin_view(crops_page), name="crops"),
     path("admin/upload/", site.admin_view(upload_page), name="upload"),
-    path("admin/messages.js", JavaScriptCatalog.as_view(packages=["parcels"]), name="messages"),
+    path("admin/messages.js", cache_control(private=True, max_age=300)(messages), name="messages"),
+    path("language/", set_language, name="set_language"),
     path("admin/", site.urls),
 ]

@@ -162,6 +162,8 @@ SPECTACULAR_SETTINGS = {
     "VERSION": version("parcelwatch"),
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
+        "AlertKindEnum": "alerts.kinds.Kind",
+        "AlertStateEnum": "alerts.models.episodes.State",
         "MarkerEnum": "parcels.models.runs.MARKERS",
         "ImportKindEnum": "parcels.models.imports.Import.Kind",
     },

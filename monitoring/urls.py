@@ -4,6 +4,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
+from alerts.api.episodes import AlertViewSet
 from alerts.api.notices import NoticeViewSet
 from core.api import problems
 from core.api.views import AuditViewSet, HoldingViewSet
@@ -27,11 +28,13 @@ api.register("notices", NoticeViewSet)
 api.register("runs", RunViewSet)
 api.register("imports", ImportViewSet)
 api.register("extractions", ExtractionViewSet)
+api.register("alerts", AlertViewSet)
 api.register("audit", AuditViewSet)
 
 urlpatterns = [
     path("api/v1/", include(api.urls)),
     path("api/v1/seasons/<int:year>/crop-groups/", include("parcels.api.crop_groups")),
+    path("api/v1/alerts/", include("alerts.api.feeds")),
     path("api/v1/uploads/", include("parcels.api.uploads")),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
