@@ -1,4 +1,4 @@
-"""Build hook: copies the pages' libraries from npm into the package, and adds the demo data."""
+"""Build hook: adds the pages' libraries from npm, compiled translations and the demo data."""
 
 import asyncio
 import hashlib
@@ -9,8 +9,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+LOCALE_DIR = "monitoring/locale"
 VENDOR_DIR = "core/static/vendor"
 VENDORED_FILES = {
     "maplibre-gl": [
@@ -31,7 +34,10 @@ class VendorHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if not self._is_current():
             self._vendor()
-        build_data["artifacts"].append(f"/{VENDOR_DIR}/")
+        for catalogue in Path(self.root, LOCALE_DIR).rglob("*.po"):
+            with catalogue.open("rb") as source, catalogue.with_suffix(".mo").open("wb") as target:
+                write_mo(target, read_po(source, abort_invalid=True))
+        build_data["artifacts"] += [f"/{VENDOR_DIR}/", f"/{LOCALE_DIR}/"]
         if self.target_name == "wheel" and version != "editable":
             build_data["force_include"]["fixtures/demo"] = "monitoring/demo_data"
 

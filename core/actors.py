@@ -40,6 +40,11 @@ class Actor:
         """For work whose right was checked elsewhere: by the shell, or when it was queued."""
         return cls(organisation, Role.ADMIN, name)
 
+    @property
+    def caller(self) -> str:
+        """Tells keys and people apart, whatever their names."""
+        return f"user {self.user.pk}" if self.user else f"key {self.key_id}"
+
     def may_write(self, roles: frozenset[Role]) -> bool:
         return self.role in roles and not self.read_only
 

@@ -10,6 +10,7 @@ class Space(IntEnum):
     EPISODES = 2
     FEED = 3
     ROUTING = 4
+    IDEMPOTENCY = 10
 
 
 def hold_until_commit(space: Space, number: int = 0) -> None:

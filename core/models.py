@@ -215,3 +215,16 @@ class Pending(models.Model):
 
     def __str__(self) -> str:
         return f"{self.topic} {self.key}"
+
+
+class KeptAnswer(models.Model):
+    """The first answer to a write with an `Idempotency-Key`; see `core.api.idempotency`."""
+
+    key_digest = models.CharField(max_length=64, primary_key=True)
+    fingerprint = models.CharField(max_length=64)
+    status = models.PositiveSmallIntegerField()
+    sealed = models.BinaryField()
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return self.key_digest

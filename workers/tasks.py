@@ -5,6 +5,7 @@ from django.utils.module_loading import import_string
 from alerts.episodes import expire_overdue
 from alerts.watches.claims import watch_claims, watch_seasons
 from core import jobs, pending
+from core.api.idempotency import forget_old_answers
 from core.task_names import DRAIN_PENDING, WORK_THROUGH_JOBS
 from parcels.imagery.requests import request_due_extractions
 from parcels.importing.uploads import remove_finished_uploads
@@ -42,5 +43,6 @@ def sweep() -> None:
     for topic in pending.due_topics():
         pending.nudge(topic)
     expire_overdue()
+    forget_old_answers()
     request_due_extractions()
     remove_finished_uploads()  # those of imports that crashed

@@ -7,6 +7,7 @@ from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
 from core.actors import Actor
+from core.api.throttles import count_failed_authentication
 from core.keys import actor_for_key
 from core.members import actor_for_session
 
@@ -16,6 +17,13 @@ if TYPE_CHECKING:
 
 class KeyAuthentication(authentication.TokenAuthentication):
     keyword = "Bearer"
+
+    def authenticate(self, request: Request) -> tuple[Any, Any] | None:
+        try:
+            return super().authenticate(request)
+        except exceptions.AuthenticationFailed:
+            count_failed_authentication(request)
+            raise
 
     def authenticate_credentials(self, key: str) -> tuple[AnonymousUser, Actor]:
         actor = actor_for_key(key)

@@ -8,12 +8,18 @@ from django.core.exceptions import ValidationError as ModelValidationError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 from rest_framework import exceptions, serializers
-from rest_framework.views import exception_handler
 
 from core.errors import ConflictError
 
 MEDIA_TYPE = "application/problem+json"
 API_PATHS = ("/api/", "/tiles/")
+
+
+class EarlyAnswer(Exception):
+    """Ends a request before its handler runs."""
+
+    def __init__(self, response: HttpResponse) -> None:
+        self.response = response
 
 
 def problem(status: int, detail: str, **members: Any) -> JsonResponse:
@@ -23,6 +29,10 @@ def problem(status: int, detail: str, **members: Any) -> JsonResponse:
 
 
 def problem_response(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    from rest_framework.views import exception_handler  # whose defaults import this module
+
+    if isinstance(error, EarlyAnswer):
+        return error.response
     if isinstance(error, ConflictError):
         return problem(HTTPStatus.CONFLICT, str(error))
     if isinstance(error, ModelValidationError):

@@ -6,8 +6,19 @@ from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from rest_framework import serializers
+from rest_framework.permissions import SAFE_METHODS
 
+from core.api.idempotency import HEADER, MAX_KEY_LENGTH
 from core.api.problems import MEDIA_TYPE
+
+IDEMPOTENCY_KEY = {
+    "in": "header",
+    "name": HEADER,
+    "schema": {"type": "string", "minLength": 1, "maxLength": MAX_KEY_LENGTH},
+    "description": "A random value, such as a UUID. The same request with the same key gets the "
+    "first answer again and changes nothing; another request with it gets 422.",
+}
+RETRY_AFTER = {"schema": {"type": "integer"}, "description": "Seconds to wait."}
 
 
 class FaultSerializer(serializers.Serializer):
@@ -36,6 +47,12 @@ class ProblemSchema(AutoSchema):
                 "description": "An RFC 9457 problem document.",
                 "content": {MEDIA_TYPE: {"schema": schema}},
             }
+            operation["responses"]["429"] = operation["responses"]["default"] | {
+                "description": "Too many requests.",
+                "headers": {"Retry-After": RETRY_AFTER},
+            }
+            if self.method not in SAFE_METHODS:
+                operation.setdefault("parameters", []).append(IDEMPOTENCY_KEY)
         return operation
 
 

@@ -1,0 +1,54 @@
+"""Counts that all web processes share. Without Redis, everything is let through."""
+
+import logging
+import math
+import time
+from functools import cache
+
+import redis
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+logger = logging.getLogger(__name__)
+
+TIMEOUT_S = 0.25
+PAUSE_AFTER_FAULT_S = 5
+
+
+class _Counters:
+    def __init__(self, url: str) -> None:
+        self.client = redis.Redis.from_url(
+            url,
+            socket_timeout=TIMEOUT_S,
+            socket_connect_timeout=TIMEOUT_S,
+            retry=Retry(NoBackoff(), 0),
+        )
+        self.paused_until = 0.0
+
+    def add(self, name: str, window_s: int) -> tuple[int, int]:
+        """The count so far, and the milliseconds until it starts again."""
+        if time.monotonic() < self.paused_until:
+            return 0, 0
+        try:
+            steps = self.client.pipeline()
+            steps.set(name, 0, ex=window_s, nx=True)
+            steps.incr(name)
+            steps.pttl(name)
+            _, count, left_ms = steps.execute()
+        except redis.RedisError as error:
+            logger.warning("Rate limits are off for %s s: %s", PAUSE_AFTER_FAULT_S, error)
+            self.paused_until = time.monotonic() + PAUSE_AFTER_FAULT_S
+            return 0, 0
+        return count, left_ms
+
+
+_counters = cache(_Counters)
+
+
+def seconds_to_wait(subject: str, limit: int, window_s: int = 60) -> int:
+    """Count one attempt by the subject. The answer is 0 while it is within its limit."""
+    name = f"rate:{salted_hmac(__name__, subject, algorithm='sha256').hexdigest()}"
+    count, left_ms = _counters(settings.CELERY_BROKER_URL).add(name, window_s)
+    return max(1, math.ceil(left_ms / 1000)) if count > limit else 0
