@@ -10,6 +10,7 @@ class Space(IntEnum):
     EPISODES = 2
     FEED = 3
     ROUTING = 4
+    SUBSCRIBING = 20
     IDEMPOTENCY = 10
 
 

@@ -9,6 +9,7 @@ from django.views.i18n import JavaScriptCatalog, set_language
 
 from alerts.inbox_page import inbox_page
 from alerts.link_page import link_page
+from alerts.subscriptions_page import subscriptions_page
 from core.admin.site import site
 from parcels.crop_groups_page import crop_groups_page
 from parcels.insight_page import crops_page
@@ -26,6 +27,7 @@ urlpatterns = [
     path("admin/crop-groups/", site.admin_view(crop_groups_page), name="crop-groups"),
     path("admin/crops/", site.admin_view(crops_page), name="crops"),
     path("admin/upload/", site.admin_view(upload_page), name="upload"),
+    path("admin/subscriptions/", site.admin_view(subscriptions_page), name="subscriptions"),
     path("admin/messages.js", cache_control(private=True, max_age=300)(messages), name="messages"),
     path("language/", set_language, name="set_language"),
     path("admin/", site.urls),

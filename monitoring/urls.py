@@ -4,8 +4,11 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
+from alerts.api.contacts import ContactViewSet
+from alerts.api.deliveries import DeliveryViewSet
 from alerts.api.episodes import AlertViewSet
 from alerts.api.notices import NoticeViewSet
+from alerts.api.subscriptions import SubscriptionViewSet
 from core.api import problems
 from core.api.views import AuditViewSet, HoldingViewSet
 from monitoring.health import healthz
@@ -29,6 +32,9 @@ api.register("runs", RunViewSet)
 api.register("imports", ImportViewSet)
 api.register("extractions", ExtractionViewSet)
 api.register("alerts", AlertViewSet)
+api.register("contacts", ContactViewSet)
+api.register("subscriptions", SubscriptionViewSet)
+api.register("deliveries", DeliveryViewSet)
 api.register("audit", AuditViewSet)
 
 urlpatterns = [

@@ -87,9 +87,10 @@ class Site(admin.AdminSite):
                 entry["summary"] = getattr(self.get_model_admin(entry["model"]), "summary", "")
         actor = actor_of(request)
         for page in self.pages:
-            if actor and actor.role in page.readers and page.section in apps:
+            if actor and actor.role in page.readers:
                 link = {"admin_url": reverse(page.url_name), "name": page.name}
-                apps[page.section]["models"].append(link | {"summary": page.summary})
+                app = apps.setdefault(page.section, {"app_label": page.section, "models": []})
+                app["models"].append(link | {"summary": page.summary})
         return [apps[label] | {"name": name} for label, name in SECTIONS.items() if label in apps]
 
     def get_urls(self) -> list[Any]:

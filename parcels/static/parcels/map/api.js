@@ -49,7 +49,7 @@ export async function send(url, options) {
   const response = await fetch(url, options).catch(() => {
     throw new ApiError(gettext("The server cannot be reached. Check your connection."));
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response.status === 204 ? null : response.json();
   if (response.status === 401) {
     throw new ApiError(gettext("You are logged out. Reload the page to log in."), 401);
   }
