@@ -19,8 +19,9 @@ PAUSE_AFTER_FAULT_S = 5
 
 class _Counters:
     def __init__(self, url: str) -> None:
+        # Celery has its own spelling for a socket.
         self.client = redis.Redis.from_url(
-            url,
+            url.replace("redis+socket://", "unix://").replace("virtual_host=", "db="),
             socket_timeout=TIMEOUT_S,
             socket_connect_timeout=TIMEOUT_S,
             retry=Retry(NoBackoff(), 0),
