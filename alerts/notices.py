@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -38,8 +38,8 @@ def release(
     released = open_alerts(organisation_id, Kind.NOTICE).filter(parcel=claim.pk)
     Claim.objects.select_for_update(no_key=True).get(pk=claim.pk)
     clear_settled(organisation_id, Q(parcel=claim.pk))
-    claims = Claim.objects.assessed_for(actor).select_related("current", "parcel")
-    claim = claims.get(pk=claim.pk)
+    claims: QuerySet = Claim.objects.assessed_for(actor)
+    claim = claims.select_related("current", "parcel").get(pk=claim.pk)
     if claim_version not in (None, claim.version):
         raise ConflictError(_("This claim was amended meanwhile. Look at it again."))
     if released.exists():

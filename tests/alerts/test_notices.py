@@ -64,6 +64,16 @@ def test_a_farmer_who_never_subscribed_is_told_and_answers(agency, post):
     assert AuditEntry.objects.filter(action__startswith="notice.").count() == 2
 
 
+def test_message_and_letter_in_spanish(agency, post):
+    farmer(agency)
+    notice = release(agency, language="es", note="Fotos").json()
+    [message] = post.deliver()
+    letter = agency.client().get(f"{URL}{notice['id']}/letter/?language=es").text
+    for text in message.text, letter:
+        assert "parcela" in text
+        assert "decisión" in text
+
+
 def test_refusals(agency):
     assert release(agency, days=0).status_code == 400
     assert release(agency, claim_version=2).status_code == 409
