@@ -1,8 +1,12 @@
 import re
+from datetime import date, timedelta
+from datetime import timedelta
 
 import pytest
+from django.utils.timezone import localdate
 from rest_framework.test import APIClient
 
+from alerts.outbox import send_test
 from core.actors import Role
 from core.keys import revoke_key
 from core.members import CHOSEN_ORGANISATION, set_role
@@ -10,6 +14,7 @@ from core.models import ApiKey, User
 from monitoring.urls import api
 from parcels.models import Claim, Extraction
 from tests.harness.agency import Agency, rows
+from tests.harness.alerting import contact, member, subscribe
 from tests.harness.farmland import WRONG
 
 LISTS = [f"/api/v1/{prefix}/" for prefix, _, _ in api.registry]
@@ -25,7 +30,7 @@ def row_urls(client):
     for route in api.urls:
         if found := re.fullmatch(r"\^(\w+)/\(\?P<(\w+)>.*?\)/(.*)\$", str(route.pattern)):
             prefix, key, action = found.groups()
-            if "(?P<" in action:  # these have tests of their own
+            if "(?P<" in action or "get" not in route.callback.actions:  # tested elsewhere
                 continue
             row = rows(client, f"/api/v1/{prefix}/")[0]
             yield f"/api/v1/{prefix}/{row['id' if key == 'pk' else key]}/{action}"
@@ -35,9 +40,18 @@ def test_no_route_shows_another_organisation(agency):
     owner, stranger = agency.client(Role.ADMIN), Agency("other").client(Role.ADMIN)
     claim = agency.claim(WRONG)
     Extraction.objects.create(organisation=agency.organisation)
+    notice = {"claim": claim["id"], "deadline": localdate() + timedelta(days=14)}
+    assert stranger.post("/api/v1/notices/", notice).status_code == 400
+    assert owner.post("/api/v1/notices/", notice).status_code == 201
+    recipient = contact(agency, member(agency))
+    subscribe(recipient)
+    send_test(recipient)
     assert reject(stranger, claim).status_code == 400
     assert stranger.patch(f"/api/v1/claims/{claim['id']}/", {"crop": "x"}).status_code == 404
     assert stranger.post("/api/v1/runs/", {"season": 2024}).status_code == 400
+    notice = {"claim": claim["id"], "deadline": date.today() + timedelta(days=9)}
+    assert stranger.post("/api/v1/notices/", notice).status_code == 400
+    assert owner.post("/api/v1/notices/", notice).status_code == 201
     assert reject(owner, claim).status_code == 201
     for url in LISTS:
         assert rows(owner, url), url
