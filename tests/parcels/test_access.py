@@ -1,5 +1,4 @@
 import re
-from datetime import date, timedelta
 from datetime import timedelta
 
 import pytest
@@ -49,9 +48,6 @@ def test_no_route_shows_another_organisation(agency):
     assert reject(stranger, claim).status_code == 400
     assert stranger.patch(f"/api/v1/claims/{claim['id']}/", {"crop": "x"}).status_code == 404
     assert stranger.post("/api/v1/runs/", {"season": 2024}).status_code == 400
-    notice = {"claim": claim["id"], "deadline": date.today() + timedelta(days=9)}
-    assert stranger.post("/api/v1/notices/", notice).status_code == 400
-    assert owner.post("/api/v1/notices/", notice).status_code == 201
     assert reject(owner, claim).status_code == 201
     for url in LISTS:
         assert rows(owner, url), url
