@@ -164,6 +164,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "AlertKindEnum": "alerts.kinds.Kind",
         "AlertStateEnum": "alerts.models.episodes.State",
+        "DeliveryStateEnum": "alerts.models.deliveries.Delivery.State",
         "MarkerEnum": "parcels.models.runs.MARKERS",
         "ImportKindEnum": "parcels.models.imports.Import.Kind",
     },

@@ -76,7 +76,8 @@ class NewSubscriptionSerializer(SubscriptionSerializer, NewContactSerializer):
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         given = super().validate(given)
-        contact = {name: given.pop(name) for name in NewContactSerializer().fields if name in given}
+        names = NewContactSerializer().get_fields()
+        contact = {name: given.pop(name) for name in names if name in given}
         if not ({"channel", "address"} <= set(contact) if contact else given.get("contacts")):
             raise serializers.ValidationError(_("Give contacts, or a channel and an address."))
         return given | {"new_contact": contact}
