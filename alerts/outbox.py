@@ -192,8 +192,8 @@ def _save(deliveries: list[Delivery]) -> None:
     for failed in deliveries:
         if failed.chain and failed.state == Delivery.State.FAILED:
             # Nobody can acknowledge what never came, so the next step need not wait.
-            later = Delivery.objects.filter(
-                chain=failed.chain, state="pending", step__gt=failed.step
+            now = timezone.now()
+            following = Delivery.objects.filter(
+                chain=failed.chain, step=failed.step + 1, state=Delivery.State.PENDING, attempts=[]
             )
-            if following := later.order_by("step").values_list("step", flat=True).first():
-                later.filter(step=following, attempts=[]).update(due_at=timezone.now())
+            following.filter(due_at__gt=now + LEASE).update(due_at=now)  # and so not in flight

@@ -115,7 +115,8 @@ class _Plan:
     ) -> Iterator[Delivery]:
         """Later steps are written now, and dropped when due if someone has acknowledged."""
         chain, due_at = uuid.uuid4() if len(contacts) > 1 else None, self._now
-        for step, contact in enumerate(contacts):
+        step = 0
+        for contact in contacts:
             actor = self._recipients.actor(contact)
             own = [
                 event
@@ -140,6 +141,7 @@ class _Plan:
                     step=step,
                     due_at=due_at,
                 )
+            step += 1
             due_at += timedelta(minutes=subscription.escalate_after_minutes)
 
 

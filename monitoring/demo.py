@@ -5,6 +5,7 @@ from pathlib import Path
 from django.core.files import File
 from django.db import transaction
 
+from alerts.models import Channel, Contact, Subscription
 from core.actors import Actor, Role
 from core.members import set_role
 from core.models import Job, Membership, Organisation, User
@@ -16,6 +17,7 @@ from parcels.models import Import, Season
 SLUG = "demo"
 NAME = "Demo district (synthetic)"
 USERNAME = "demo"
+EMAIL = "demo@example.org"
 PASSWORD_LENGTH = 16
 FILES = {Import.Kind.PARCELS: "parcels.gpkg", Import.Kind.SIGNALS: "signals.parquet"}
 
@@ -27,7 +29,12 @@ def load_demo(home: Path) -> list[str]:
     organisation, is_new = Organisation.objects.get_or_create(slug=SLUG, defaults={"name": NAME})
     actor = Actor.operator(organisation, "demo")
     if is_new and not User.objects.filter(username=USERNAME).exists():
-        set_role(actor, User.objects.create_user(USERNAME, password=password), Role.ADMIN)
+        user = User.objects.create_user(USERNAME, EMAIL, password)
+        set_role(actor, user, Role.ADMIN)
+        owner = {"organisation": organisation, "user": user}
+        mailbox = Contact.objects.create(channel=Channel.EMAIL, address=EMAIL, **owner)
+        everything = Subscription.objects.create(name="Everything", **owner)
+        everything.steps.create(position=0, contact=mailbox)
     login = Membership.objects.visible_to(actor).filter(user__username=USERNAME).first()
     if login is None:
         raise ServiceError(

@@ -34,6 +34,7 @@ def serve_until_stopped(host: str, port: int) -> None:
 
 
 def serve_demo(host: str, port: int) -> None:
+    os.environ.setdefault("PARCELWATCH_EMAIL_URL", "dummymail://")  # shown in the delivery log
     with _running(host, port) as supervisor:
         from monitoring.demo import demo_is_ready, load_demo
 

@@ -38,6 +38,7 @@ class Installation:
     home: Path
     command: tuple = (sys.executable, "-m", "monitoring")
     port: int = field(default_factory=free_port)
+    settings: dict = field(default_factory=dict)
 
     @property
     def url(self):
@@ -47,7 +48,7 @@ class Installation:
     @property
     def environment(self):
         kept = {name: value for name, value in os.environ.items() if not is_service_setting(name)}
-        return kept | {"PARCELWATCH_HOME": str(self.home)}
+        return kept | {"PARCELWATCH_HOME": str(self.home)} | self.settings
 
     @property
     def output(self):
@@ -58,15 +59,21 @@ class Installation:
     def _log(self):
         return self.home.with_name(f"{self.home.name}.log")
 
-    def cli(self, *args, input="", env=None):
+    def cli(self, *args, input="", env=None, timeout_s=TIMEOUT_S):
         return subprocess.run(
             [*self.command, *map(str, args)],
             env=self.environment | (env or {}),
             input=input,
             capture_output=True,
             text=True,
-            timeout=TIMEOUT_S,
+            timeout=timeout_s,
         )
+
+    def shell(self, code):
+        """Run Python with the models imported, and return what it prints."""
+        done = self.cli("manage", "shell", "--verbosity=0", "-c", code)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
 
     def is_healthy(self):
         try:
@@ -96,3 +103,17 @@ class Installation:
                 process.wait(TIMEOUT_S)
             finally:
                 process.kill()
+
+
+def kill(serving, word):
+    """kill -9 the descendants of `serve` whose command holds the word, but not their tethers."""
+    found = []
+    for process in psutil.Process(serving.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            command = " ".join(process.cmdline())
+            if word in command and "tether" not in command:
+                found.append(process)
+    assert found, word
+    for process in found:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
