@@ -62,6 +62,7 @@ def _answer(request: HttpRequest, delivery: Delivery) -> HttpResponse:
         return redirect(request.path)
     context = {
         "actor": actor,
+        "csrf_token": None,  # which hides the language menu, since the contact's language holds
         "may_acknowledge": may_acknowledge,
         "active": alerts.filter(state=State.ACTIVE).count(),
         "not_shown": max(count - CARDS_PER_PAGE, 0),
