@@ -34,6 +34,8 @@ class Organisation(models.Model):
     objects = OrganisationQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("organisation")
+        verbose_name_plural = _("organisations")
         ordering = ["name"]
 
     def __str__(self) -> str:
@@ -54,6 +56,8 @@ class Holding(models.Model):
     objects = HoldingQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("holding")
+        verbose_name_plural = _("holdings")
         ordering = ["name"]
         constraints = [
             models.UniqueConstraint(fields=["organisation", "name"], name="holding_name_unique")
@@ -94,6 +98,8 @@ class Membership(Grant):
     objects = MembershipQuerySet.as_manager()
 
     class Meta(Grant.Meta):
+        verbose_name = _("membership")
+        verbose_name_plural = _("memberships")
         constraints = [
             *Grant.Meta.constraints,
             models.UniqueConstraint(fields=["organisation", "user"], name="one_role_per_member"),
@@ -125,6 +131,7 @@ class ApiKey(Grant):
 
     class Meta(Grant.Meta):
         verbose_name = _("API key")
+        verbose_name_plural = _("API keys")
 
     def __str__(self) -> str:
         return f"{self.prefix} ({self.name})" if self.name else self.prefix
@@ -159,6 +166,7 @@ class AuditEntry(models.Model):
     objects = AuditEntryQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("audit entry")
         verbose_name_plural = _("audit entries")
         indexes = [models.Index(fields=["subject_type", "subject_id"])]
 
