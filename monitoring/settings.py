@@ -165,6 +165,7 @@ SPECTACULAR_SETTINGS = {
         "AlertKindEnum": "alerts.kinds.Kind",
         "AlertStateEnum": "alerts.models.episodes.State",
         "DeliveryStateEnum": "alerts.models.deliveries.Delivery.State",
+        "JobStateEnum": "core.models.Job.State",
         "MarkerEnum": "parcels.models.runs.MARKERS",
         "ImportKindEnum": "parcels.models.imports.Import.Kind",
     },

@@ -30,7 +30,10 @@ def running_service(tmp_path_factory):
     """The real `parcelwatch serve`, workers included, with `.url`, `.cli(*args)` and `.output`."""
     from tests.harness.service import Installation
 
-    service = Installation(tmp_path_factory.mktemp("service") / "home")
+    service = Installation(
+        tmp_path_factory.mktemp("service") / "home",
+        settings={"PARCELWATCH_EMAIL_URL": "dummymail://"},
+    )
     with service.serving():
         yield service
 

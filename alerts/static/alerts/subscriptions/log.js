@@ -14,8 +14,11 @@ let size = PAGE_SIZE;
 
 const when = (time) =>
   new Date(time).toLocaleString(document.documentElement.lang, {
-    dateStyle: "medium",
-    timeStyle: "short",
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+    timeZoneName: "short",
   });
 const stateBadge = ({ state }) => badge(MARKS[state], config.states[state]);
 const load = latestOnly(() =>

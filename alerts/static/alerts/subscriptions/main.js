@@ -32,6 +32,7 @@ for (const cancel of document.querySelectorAll("[data-close]")) {
 }
 document.addEventListener("records-changed", () => attempt(refresh));
 await attempt(refresh);
+byId("subscribing").hidden = false;
 for (let tick = 1; ; tick++) {
   await new Promise((resolve) => setTimeout(resolve, TICK_MS));
   if (document.hidden || !(isFollowing() || tick % IDLE_TICKS === 0)) continue;
