@@ -143,15 +143,21 @@ def _message(
     events = [known[pk] for pk in delivery.event_ids]
     events = [each for each in events if may_see(actor, each.alert.kind, each.alert.holding_id)]
     if actor is None or contact.removed_at or (delivery.event_ids and not events):
-        return _end(delivery, Delivery.State.FAILED, "The recipient no longer has access.")
+        _end(delivery, Delivery.State.FAILED, "The recipient no longer has access.")
+        return None
     if contact.disabled_because and events:
-        return _end(delivery, Delivery.State.FAILED, contact.disabled_because)
+        _end(delivery, Delivery.State.FAILED, contact.disabled_because)
+        return None
     if delivery.step:
         events = [event for event in events if event.alert.state == State.ACTIVE]
     if contact.channel != Channel.WEBHOOK:
         events = [event for event in events if _still_holds(event, now)]
+        if not delivery.step:
+            # It rang again when it worsened, and the milder news must not follow that.
+            events = [each for each in events if each.peak_severity >= each.alert.peak_severity]
     if delivery.event_ids and not events:
-        return _end(delivery, Delivery.State.DROPPED, "Acknowledged, cleared or expired meanwhile.")
+        _end(delivery, Delivery.State.DROPPED, "Acknowledged, ended or worsened meanwhile.")
+        return None
     if (allowed := earliest(contact, events, now)) > now:
         delivery.due_at = allowed
         return None

@@ -37,7 +37,7 @@ def pack_curves(assessment: "SeasonAssessment") -> Iterator[bytes]:
 
 
 def pack_markers(markers: "Markers") -> Iterator[bytes]:
-    columns = [markers.kinds, markers.first_days, markers.last_days]
+    columns: list[NDArray] = [markers.kinds, markers.first_days, markers.last_days]
     return _split(np.rec.fromarrays(columns, MARKER).view(np.ndarray), markers.offsets)
 
 

@@ -7,7 +7,7 @@ from django.contrib.gis.db import models
 from django.utils.translation import gettext_lazy as _
 
 from alerts.kinds import HIDDEN_FROM_FARMERS, Kind, Severity
-from core.actors import EVERYONE, Actor, Role, ScopedQuerySet
+from core.actors import EVERYONE, Actor, Role, Row, ScopedQuerySet
 from core.models import Organisation
 from parcels.models import Parcel
 
@@ -44,13 +44,13 @@ class Condition(models.Model):
 
 
 def may_see(actor: Actor | None, kind: str, holding_id: int | None) -> bool:
-    """`AlertQuerySet.visible_to`, for an alert of the actor's organisation that is in memory."""
+    """`AlertScope.visible_to`, for an alert of the actor's organisation that is in memory."""
     if actor is None or actor.role != Role.FARMER:
         return actor is not None
     return kind not in HIDDEN_FROM_FARMERS and holding_id == actor.holding_id
 
 
-class AlertQuerySet(ScopedQuerySet["Alert"]):
+class AlertScope(ScopedQuerySet[Row]):
     holding_path = "parcel__holding"
     readers = EVERYONE
     kind_path = "kind"
@@ -61,6 +61,8 @@ class AlertQuerySet(ScopedQuerySet["Alert"]):
             return rows.exclude(**{f"{self.kind_path}__in": HIDDEN_FROM_FARMERS})
         return rows
 
+
+class AlertQuerySet(AlertScope["Alert"]):
     def open(self) -> Self:
         return self.exclude(state=State.CLEARED)
 
@@ -102,7 +104,7 @@ class Alert(Condition):
         return self.parcel.holding_id if self.parcel else None
 
 
-class EventQuerySet(AlertQuerySet):
+class EventQuerySet(AlertScope["Event"]):
     holding_path = "alert__parcel__holding"
     kind_path = "alert__kind"
 

@@ -158,7 +158,7 @@ class _SeasonExtraction:
             named.exclude(too_small=too_small).update(too_small=too_small)
         if not count:
             return
-        measures = {
+        measures: dict[str, NDArray] = {
             Signal.PIXELS: np.minimum(found.pixels, MAX_PIXELS) / NDVI_SCALE,
             Signal.NDVI_STD: found.ndvi_std,
             Signal.NDVI: found.ndvi,

@@ -17,7 +17,8 @@ from core.actors import Actor
 from core.keys import create_key
 
 organisation = Organisation.objects.get()
-owner = dict(organisation=organisation, api_key=create_key(Actor.operator(organisation), "admin")[0])
+key, _ = create_key(Actor.operator(organisation), "admin")
+owner = dict(organisation=organisation, api_key=key)
 for url in {urls}:
     address, secrets = webhook.prepare(url, dict())
     contact = Contact.objects.create(channel="webhook", address=address, secrets=secrets, **owner)

@@ -105,7 +105,8 @@ def test_an_undated_season_takes_its_year_when_a_dated_one_arrives(empty):
         empty.load("parcels", undated)
 
 
-def test_upload_is_imported_and_scored_and_its_file_removed(empty, settings):
+def test_upload_is_imported_and_scored_and_its_file_removed(empty, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
     parcels = upload(empty, "parcels", "p.geojson", register().to_json().encode())
     assert (parcels["state"], parcels["counts"]["added"]) == ("done", PARCELS)
     upload(empty, "signals", "s.csv", signals().to_csv(index=False).encode())
