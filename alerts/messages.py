@@ -20,11 +20,11 @@ LINK_SIGNER = signing.Signer(salt="alerts.acknowledge", sep=".")
 
 def compose(delivery: Delivery, events: list[Event]) -> Message:
     contact = delivery.contact
+    ended = bool(events) and events[0].change == Change.CLEARED
     with translation.override(contact.language), timezone.override(ZoneInfo(contact.timezone)):
-        subject, brief, lines = _sentences(events)
+        subject, brief, advice, lines = _sentences(events)
         link = f"{settings.PUBLIC_URL}/a/{LINK_SIGNER.sign(str(delivery.pk))}" if events else ""
         if events:
-            ended = events[0].change == Change.CLEARED
             lines += ["", _("Details:") if ended else _("See it, and acknowledge it:"), link]
         if events and contact.channel == Channel.WEBHOOK:
             data = event_json(events[0])
@@ -45,14 +45,16 @@ def compose(delivery: Delivery, events: list[Event]) -> Message:
         payload=payload,
         urgent=delivery.severity == Severity.ALARM,
         expires_at=max(filter(None, ends)) if ends and all(ends) else None,
+        advice=advice,
+        is_all_clear=ended,
     )
 
 
-def _sentences(events: list[Event]) -> tuple[str, str, list[str]]:
-    """The subject, the brief form and the lines of the whole."""
+def _sentences(events: list[Event]) -> tuple[str, str, str, list[str]]:
+    """The subject, the brief form, the advice and the lines of the whole."""
     if not events:
         text = _("This is a test message from Parcelwatch. Alerts will reach you here.")
-        return _("Test message"), text, [text]
+        return _("Test message"), text, "", [text]
     events = sorted(events, key=lambda event: -event.severity)
     worst = events[0]
     facts = {"kind": Kind(worst.alert.kind).label, "count": len(events), "name": worst.alert.name}
@@ -73,5 +75,5 @@ def _sentences(events: list[Event]) -> tuple[str, str, list[str]]:
     if len(events) > DIGEST_LINES:
         lines.append(_("... and %(count)s more") % {"count": len(events) - DIGEST_LINES})
     if worst.change == Change.CLEARED:
-        return subject, brief, [subject, *(lines if len(events) > 1 else [])]
-    return subject, brief, [*lines, "", advice]
+        return subject, brief, advice, [subject, *(lines if len(events) > 1 else [])]
+    return subject, brief, advice, [*lines, "", advice]

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from alerts.kinds import WITH_ALL_CLEAR, Severity, breaks_quiet_hours
-from alerts.models import Channel, Contact, Delivery, Event, Subscription
+from alerts.models import Alert, Channel, Contact, Delivery, Event, Subscription
 from alerts.models.episodes import Change, may_see
 from alerts.recipients import Recipients, after_quiet_hours
 from core.bulk import one_of
@@ -59,9 +59,7 @@ class _Plan:
         self._by_holding = defaultdict(list)
         for event in events:
             self._by_holding[event.alert.holding_id].append(event)
-        ended = [event.alert_id for event in events if _is_all_clear(event)]
-        woken = Delivery.objects.filter(alert__in=one_of(ended), state=Delivery.State.SENT)
-        self._woken = set(woken.values_list("contact", "alert")) if ended else set()
+        self._woken = _woken(contacts, [event.alert for event in events if _is_all_clear(event)])
         self._told: set[tuple[int, int]] = set()  # contact and event
 
     def deliveries(self) -> Iterator[Delivery]:
@@ -149,6 +147,25 @@ def earliest(contact: Contact, events: list[Event], moment: datetime) -> datetim
     """The end of an alarm also breaks through: whoever is out protecting a crop may stop."""
     urgent = any(breaks_quiet_hours(event.alert.kind, event.peak_severity) for event in events)
     return moment if urgent or not events else after_quiet_hours(contact, moment)
+
+
+def _woken(contacts: list[Contact], alerts: list[Alert]) -> set[tuple[int, int]]:
+    """Which contact was told of which alert. A digest names its alerts only through its events."""
+    if not alerts:
+        return set()
+    events = Event.objects.filter(alert__in=one_of([alert.pk for alert in alerts]), rings=True)
+    alert_ids = dict(events.values_list("pk", "alert"))
+    sent = Delivery.objects.filter(
+        contact__in=contacts,
+        state=Delivery.State.SENT,
+        created_at__gte=min(alert.raised_at for alert in alerts),
+    )
+    return {
+        (contact_id, alert_ids[pk])
+        for contact_id, event_ids in sent.values_list("contact", "event_ids")
+        for pk in event_ids
+        if pk in alert_ids
+    }
 
 
 def _is_all_clear(event: Event) -> bool:

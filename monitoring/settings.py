@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import environ
 
 from monitoring.geo_libraries import gdal_library_path, geos_library_path
+from parcelwatch.errors import InputError
 
 env = environ.Env()
 
@@ -21,10 +22,13 @@ ALLOWED_HOSTS = [
 ]
 PUBLIC_URL = env.str("PARCELWATCH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
 PUSH_SECRET = env.str("PARCELWATCH_PUSH_SECRET", "")
-ALLOWED_NETWORKS = [
-    str(ip_network(each.strip(), strict=False))
-    for each in env.list("PARCELWATCH_ALLOWED_NETWORKS", default=[])
-]
+try:
+    ALLOWED_NETWORKS = [
+        str(ip_network(each.strip(), strict=False))
+        for each in env.list("PARCELWATCH_ALLOWED_NETWORKS", default=[])
+    ]
+except ValueError as error:
+    raise InputError("PARCELWATCH_ALLOWED_NETWORKS", str(error)) from None
 BASEMAP_URL = env.str("PARCELWATCH_BASEMAP_URL", "")
 BASEMAP_CREDIT = env.str("PARCELWATCH_BASEMAP_CREDIT", "")
 

@@ -20,6 +20,13 @@ class Message:
     payload: dict[str, Any]  # type, timestamp and data
     urgent: bool
     expires_at: datetime | None
+    advice: str = ""
+    is_all_clear: bool = False
+
+    @property
+    def brief_with_advice(self) -> str:
+        """The advice comes last, so that it is what a length limit cuts."""
+        return f"{self.brief} {self.advice}".rstrip()
 
 
 class DeliveryError(Exception):

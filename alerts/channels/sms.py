@@ -27,7 +27,7 @@ PLAINER = str.maketrans(
 
 
 def send(message: Message) -> str:
-    fields = {"Body": body(message.brief, message.link)}
+    fields = {"Body": body(message.brief_with_advice, message.link)}
     if message.expires_at:
         left_s = int((message.expires_at - timezone.now()).total_seconds())
         fields["ValidityPeriod"] = str(min(max(left_s, 1), MAX_VALIDITY_S))

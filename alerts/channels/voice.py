@@ -20,10 +20,13 @@ SPOKEN_LANGUAGES = {"en": "en-GB", "es": "es-ES"}
 
 def send(message: Message) -> str:
     speech = shorten(
-        one_line(message.brief), MAX_SPEECH_BYTES, lambda each: len(escape(each).encode())
+        one_line(message.brief_with_advice),
+        MAX_SPEECH_BYTES,
+        lambda each: len(escape(each).encode()),
     )
+    asks = message.link and not message.is_all_clear
     with translation.override(message.language):
-        twiml = script(f"Parcelwatch. {speech}", ask_about=message.id if message.link else None)
+        twiml = script(f"Parcelwatch. {speech}", ask_about=message.id if asks else None)
     return twilio.create("Calls", message, {"Twiml": twiml})
 
 

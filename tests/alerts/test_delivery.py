@@ -177,3 +177,25 @@ def test_whoever_loses_access_gets_nothing_more(empty, reach, post, lose_access)
     report(empty, b=finding())
     assert post.deliver() == []
     assert Delivery.objects.get().outcome == "The recipient no longer has access."
+
+
+def test_whoever_a_digest_woke_hears_the_all_clear(empty, reach, post):
+    subscribe(reach("1"), reach("2"), reach("3"))
+    report(empty, a=finding("a"), b=finding("b"))
+    post.deliver()
+    pass_time(minutes=10)
+    assert addresses(post.deliver()) == ["2"]
+    report(empty, a=None)
+    assert addresses(post.deliver()) == ["1", "2"]
+
+
+def test_a_held_alert_does_not_follow_the_alarm_that_overtook_it(empty, reach, post):
+    start, end = ((timezone.now() + timedelta(hours=by)).time() for by in (-1, 1))
+    subscribe(reach("a", timezone="UTC", quiet_from=start, quiet_until=end))
+    report(empty, a=finding())
+    assert post.deliver() == []
+    report(empty, a=finding(severity=Severity.ALARM))
+    assert addresses(post.deliver()) == ["a"]
+    Contact.objects.update(quiet_from=None)
+    pass_time(hours=2)
+    assert post.deliver() == []

@@ -205,3 +205,16 @@ def test_pressing_a_key(server, escalation, digit, has_access, state, said):
     response = call_back(fromstring(server.taken[0]["Twiml"])[0].get("action"), Digits=digit)
     assert said in fromstring(response.content).findtext(".//Say")
     assert Alert.objects.get().state == state
+
+
+def test_phones_get_the_advice_and_an_all_clear_asks_for_no_key(empty, server, escalation):
+    states()
+    call_back(server.taken[0]["StatusCallback"], CallStatus="busy")
+    states()
+    assert "Review the evidence" in server.taken[0]["Twiml"]
+    assert "Review the evidence" in server.taken[1]["Body"]
+    episodes.report(empty.organisation.pk, Kind.FROST, {"a": None})
+    states()
+    [call] = [form["Twiml"] for form in server.taken[2:] if "Twiml" in form]
+    assert "All clear" in call
+    assert "Press 1" not in call
