@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from alerts.kinds import Kind, Severity
 from alerts.models import Alert, Event
 from alerts.models.episodes import State
-from alerts.wordings import shown, words
+from alerts.wordings import words
+from core.wordings import shown
 
 CARDS_PER_PAGE = 50
 HISTORY_LINES = 20

@@ -38,6 +38,7 @@ class Finding:
     facts: dict[str, Any] = field(default_factory=dict)
     evidence: dict[str, Any] = field(default_factory=dict)
     expires_at: datetime | None = None
+    phase: int = 0  # one that is later than any before rings again, as a higher severity does
 
 
 def open_alerts(organisation_id: int, kind: Kind) -> QuerySet[Alert]:
@@ -71,6 +72,7 @@ def report(
             if finding:
                 alert = Alert(organisation_id=organisation_id, kind=kind, subject=subject)
                 alert.raised_at, alert.peak_severity = now, finding.severity
+                alert.peak_phase = finding.phase
                 _adopt(alert, finding)
                 changes.append((alert, Change.RAISED, True))
             continue
@@ -124,8 +126,10 @@ def _advance(
         return Change.CLEARED, False
     before = alert.severity, alert.wording, alert.facts, alert.expires_at
     _adopt(alert, finding)
-    if alert.severity > alert.peak_severity:
-        alert.peak_severity, alert.state, alert.acknowledged_by = alert.severity, State.ACTIVE, ""
+    if alert.severity > alert.peak_severity or finding.phase > alert.peak_phase:
+        alert.peak_severity = max(alert.peak_severity, alert.severity)
+        alert.peak_phase = max(alert.peak_phase, finding.phase)
+        alert.state, alert.acknowledged_by = State.ACTIVE, ""
         return Change.UPDATED, True
     if before != (alert.severity, alert.wording, alert.facts, alert.expires_at):
         return Change.UPDATED, False
@@ -140,7 +144,7 @@ def _adopt(alert: Alert, finding: Finding) -> None:
 
 
 def _save(alerts: Iterable[Alert]) -> None:
-    changing = [*CONDITION, "name", "parcel", "place", "updated_at", "calmer_since"]
+    changing = [*CONDITION, "name", "parcel", "place", "updated_at", "calmer_since", "peak_phase"]
     Alert.objects.bulk_create(
         alerts, BATCH_ROWS, update_conflicts=True, unique_fields=["id"], update_fields=changing
     )

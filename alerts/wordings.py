@@ -1,21 +1,12 @@
-"""The sentences of every alert, in the language and time zone that are active."""
+"""The sentences of every alert."""
 
-from datetime import date, datetime
-from typing import Any, NamedTuple
-
-from django.utils import formats, timezone
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from alerts.models.episodes import Condition
-
-
-class Wording(NamedTuple):
-    """`%(name)s` is the parcel or sensor. Facts named `*_at` are times, and `*_on` are dates."""
-
-    headline: Any
-    advice: Any
-
+from core import wordings
+from core.wordings import Wording
+from sensors.wordings import WORDINGS as RISK_WORDINGS
 
 OTHER_CROP = _(
     "Please check parcel %(name)s by %(deadline_on)s: it is declared as %(crop)s, "
@@ -32,7 +23,7 @@ WHAT_TO_DO = _(
 )
 WITH_NOTE = format_lazy("{}\n\n{}", WHAT_TO_DO, _("The inspector adds: %(note)s"))
 
-WORDINGS = {
+WORDINGS = RISK_WORDINGS | {
     "notice.other_crop": Wording(OTHER_CROP, WHAT_TO_DO),
     "notice.other_crop.noted": Wording(OTHER_CROP, WITH_NOTE),
     "notice.unconfirmed": Wording(UNCONFIRMED, WHAT_TO_DO),
@@ -49,13 +40,4 @@ WORDINGS = {
 
 
 def words(condition: Condition, name: str) -> Wording:
-    facts = {key: shown(key, value) for key, value in condition.facts.items()} | {"name": name}
-    return Wording(*(str(sentence) % facts for sentence in WORDINGS[condition.wording]))
-
-
-def shown(key: str, value: Any) -> str:
-    if key.endswith("_at"):
-        return formats.date_format(timezone.localtime(datetime.fromisoformat(value)), "D H:i T")
-    if key.endswith("_on"):
-        return formats.date_format(date.fromisoformat(value))
-    return formats.localize(value)
+    return wordings.words(WORDINGS[condition.wording], condition.facts, name)

@@ -12,6 +12,7 @@ class Space(IntEnum):
     ROUTING = 4
     SUBSCRIBING = 20
     IDEMPOTENCY = 10
+    RISKS = 10
 
 
 def hold_until_commit(space: Space, number: int = 0) -> None:

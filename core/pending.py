@@ -23,8 +23,18 @@ Handler = Callable[[list[int]], None]
 
 def note(topic: str, keys: Iterable[int]) -> None:
     """Rows are only ever added here, so that writers never wait for each other."""
-    if Pending.objects.bulk_create((Pending(topic=topic, key=key) for key in keys), 10_000):
+    now = timezone.now()
+    if Pending.objects.bulk_create(
+        (Pending(topic=topic, key=key, due_at=now) for key in keys), 10_000
+    ):
         transaction.on_commit(partial(nudge, topic), robust=True)
+
+
+def note_once(topic: str, keys: Iterable[int]) -> None:
+    """For work that the clock asks for, and that would pile up while no worker runs."""
+    waiting = Pending.objects.filter(topic=topic).values_list("key", flat=True)
+    if keys := set(keys):
+        note(topic, sorted(keys - set(waiting)))
 
 
 def nudge(topic: str) -> None:
@@ -36,12 +46,12 @@ def due_topics() -> list[str]:
     return list(due.values_list("topic", flat=True).distinct())
 
 
-def drain(topic: str, handler: Handler) -> None:
+def drain(topic: str, handler: Handler, batch_rows: int = BATCH_ROWS) -> None:
     """The handler's changes and the removal of its rows commit together, or not at all."""
     while True:
         with transaction.atomic():
             due = Pending.objects.filter(topic=topic, due_at__lte=timezone.now())
-            rows = list(due.select_for_update(skip_locked=True).order_by("pk")[:BATCH_ROWS])
+            rows = list(due.select_for_update(skip_locked=True).order_by("pk")[:batch_rows])
             if not rows:
                 return
             failed = _failing(handler, sorted({row.key for row in rows}), topic)

@@ -147,6 +147,7 @@ def _children(host: str, port: int) -> list[Child]:
     beat = [*celery, "beat", "--scheduler=celery.beat.Scheduler"]
     return [
         Child("web server", web),
+        worker("urgent", processes=2),
         worker("default", processes=2),
         # One job at a time, since its kernels spread over all the cores.
         worker("heavy", processes=1),

@@ -29,6 +29,8 @@ try:
     ]
 except ValueError as error:
     raise InputError("PARCELWATCH_ALLOWED_NETWORKS", str(error)) from None
+OPEN_METEO_URL = env.str("PARCELWATCH_OPEN_METEO_URL", "https://api.open-meteo.com/v1/forecast")
+OPEN_METEO_KEY = env.str("PARCELWATCH_OPEN_METEO_KEY", None)
 BASEMAP_URL = env.str("PARCELWATCH_BASEMAP_URL", "")
 BASEMAP_CREDIT = env.str("PARCELWATCH_BASEMAP_CREDIT", "")
 
@@ -41,6 +43,7 @@ if env.bool("PARCELWATCH_HTTPS", False):
 INSTALLED_APPS = [
     "monitoring",
     "alerts",
+    "sensors",
     "parcels",
     "core",
     "django.contrib.admin",

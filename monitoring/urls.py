@@ -19,6 +19,7 @@ from parcels.api.jobs import RunViewSet
 from parcels.api.register import ParcelViewSet, SeasonViewSet
 from parcels.api.reviews import ReviewViewSet
 from parcels.api.tiles import ClaimTileView
+from sensors.api.risks import RiskViewSet
 
 api = DefaultRouter()
 api.include_format_suffixes = False
@@ -35,6 +36,7 @@ api.register("alerts", AlertViewSet)
 api.register("contacts", ContactViewSet)
 api.register("subscriptions", SubscriptionViewSet)
 api.register("deliveries", DeliveryViewSet)
+api.register("risks", RiskViewSet)
 api.register("audit", AuditViewSet)
 
 urlpatterns = [
@@ -46,6 +48,7 @@ urlpatterns = [
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("tiles/claims/<int:z>/<int:x>/<int:y>.mvt", ClaimTileView.as_view(), name="claims-tile"),
     path("", include("alerts.urls")),
+    path("", include("sensors.urls")),
     path("healthz", healthz),
     path("", include("monitoring.pages")),
 ]

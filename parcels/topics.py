@@ -2,3 +2,4 @@
 
 SEASON_CHANGED = "parcels.season"  # by a run
 CLAIM_CHANGED = "parcels.claim"  # by a decision or an amendment
+REGISTER_CHANGED = "parcels.register"  # the key is an organisation's id

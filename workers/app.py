@@ -1,17 +1,28 @@
 """The Celery app and its schedule."""
 
+from collections.abc import Sequence
+
 from celery import Celery
 
-from core.task_names import WORK_THROUGH_JOBS
+from core.task_names import DRAIN_PENDING, WORK_THROUGH_JOBS
+from workers.topics import DEFAULT, HEAVY, PENDING_WORK, URGENT
 
 SWEEP_EVERY_S = 10
+# Imports and scoring have their own queue, so that short tasks never wait behind them.
+QUEUES = {WORK_THROUGH_JOBS: HEAVY, "workers.sweep": URGENT}
+
+
+def _route(name: str, args: Sequence[str], *_: object, **__: object) -> dict[str, str]:
+    return {
+        "queue": PENDING_WORK[args[0]].queue if name == DRAIN_PENDING else QUEUES.get(name, DEFAULT)
+    }
+
 
 app = Celery("parcelwatch", include=["workers.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
-    task_default_queue="default",
-    # Imports and scoring have their own queue, so that short tasks never wait behind them.
-    task_routes={WORK_THROUGH_JOBS: {"queue": "heavy"}},
+    task_default_queue=DEFAULT,
+    task_routes=[_route],
     # The jobs table is the record of all work, so messages need no results and no late acks.
     task_ignore_result=True,
     worker_prefetch_multiplier=1,

@@ -3,14 +3,14 @@
 from django.utils.module_loading import import_string
 
 from alerts.episodes import expire_overdue
-from alerts.watches.claims import watch_claims, watch_seasons
 from core import jobs, pending
 from core.api.idempotency import forget_old_answers
 from core.task_names import DRAIN_PENDING, WORK_THROUGH_JOBS
 from parcels.imagery.requests import request_due_extractions
 from parcels.importing.uploads import remove_finished_uploads
-from parcels.topics import CLAIM_CHANGED, SEASON_CHANGED
+from sensors.clock import note_due_devices
 from workers.app import app
+from workers.topics import PENDING_WORK
 
 
 def _handler(path: str) -> jobs.Handler:
@@ -23,7 +23,6 @@ JOB_HANDLERS = {
     "parcels.extraction": _handler("parcels.imagery.extraction.perform_extraction"),
     "parcels.run": _handler("parcels.scoring.perform_run"),
 }
-PENDING_HANDLERS = {SEASON_CHANGED: watch_seasons, CLAIM_CHANGED: watch_claims}
 
 
 @app.task(name=WORK_THROUGH_JOBS)
@@ -33,13 +32,15 @@ def work_through_jobs(organisation_id: int) -> None:
 
 @app.task(name=DRAIN_PENDING)
 def drain_pending(topic: str) -> None:
-    pending.drain(topic, PENDING_HANDLERS[topic])
+    work = PENDING_WORK[topic]
+    pending.drain(topic, import_string(work.handler), work.batch_rows)
 
 
 @app.task(name="workers.sweep")
 def sweep() -> None:
     for organisation_id in jobs.abandoned_organisations():
         jobs.nudge(organisation_id)
+    note_due_devices()
     for topic in pending.due_topics():
         pending.nudge(topic)
     expire_overdue()

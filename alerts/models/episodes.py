@@ -78,6 +78,7 @@ class Alert(Condition):
     place = models.PointField(srid=4326)
     raised_at = models.DateTimeField(_("raised"))
     updated_at = models.DateTimeField(_("updated"))
+    peak_phase = models.PositiveSmallIntegerField(default=0)
     calmer_since = models.DateTimeField(null=True)
 
     objects = AlertQuerySet.as_manager()

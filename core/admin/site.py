@@ -19,7 +19,12 @@ from core.actors import Actor, Role
 from core.members import CHOSEN_ORGANISATION, actor_for_session, organisations_of
 from core.models import User
 
-SECTIONS = {"parcels": _("Monitoring"), "alerts": _("Alerts"), "core": _("Organisation")}
+SECTIONS = {
+    "parcels": _("Monitoring"),
+    "sensors": _("Sensors"),
+    "alerts": _("Alerts"),
+    "core": _("Organisation"),
+}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from core import audit, jobs
+from core import audit, jobs, pending
 from core.actors import Actor
 from core.models import Organisation
 from parcels.imagery.requests import request_extraction
@@ -15,6 +15,7 @@ from parcels.importing.signals import store_signals
 from parcels.importing.uploads import remove_finished_uploads
 from parcels.models import Import
 from parcels.runs import rescore
+from parcels.topics import REGISTER_CHANGED
 from parcelwatch.errors import InputError
 from parcelwatch.readers.parcels import ParcelTable, read_parcels
 from parcelwatch.readers.signals import SignalTable, read_signals
@@ -47,6 +48,7 @@ def store(actor: Actor, record: Import, table: Table) -> None:
         rescore(actor, season)
     if isinstance(table, ParcelTable) and outcome.changed_seasons:
         request_extraction(actor)
+        pending.note(REGISTER_CHANGED, [actor.organisation.pk])
 
 
 def perform_upload(import_id: int) -> None:

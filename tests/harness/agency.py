@@ -9,7 +9,7 @@ from core.models import Organisation
 from parcels.importing import files
 from parcels.models import Import
 from tests.harness.farmland import register, signals
-from workers.tasks import JOB_HANDLERS, PENDING_HANDLERS
+from workers.tasks import JOB_HANDLERS, drain_pending
 
 
 class Agency:
@@ -28,7 +28,7 @@ class Agency:
         jobs.work_through(self.organisation.pk, JOB_HANDLERS)
         while topics := pending.due_topics():
             for topic in topics:
-                pending.drain(topic, PENDING_HANDLERS[topic])
+                drain_pending(topic)
 
     def scored(self, parcels=None):
         self.load("parcels", register() if parcels is None else parcels)

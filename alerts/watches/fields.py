@@ -1,0 +1,26 @@
+"""Assesses every kind of risk again when parcels, or what is known of them, have changed."""
+
+from collections import defaultdict
+
+from alerts.watches import frost
+from parcels.models import Parcel
+from sensors.risks import end_past_risks
+
+WATCHES = [frost.watch_parcels]
+
+
+def watch_registers(organisation_ids: list[int]) -> None:
+    for organisation_id in organisation_ids:
+        for watch in WATCHES:
+            watch(organisation_id)
+        end_past_risks(organisation_id)
+
+
+def watch_sites(parcel_ids: list[int]) -> None:
+    owned = defaultdict(list)
+    parcels = Parcel.objects.filter(pk__in=parcel_ids)
+    for pk, organisation_id in parcels.values_list("pk", "season__organisation"):
+        owned[organisation_id].append(pk)
+    for organisation_id, own in sorted(owned.items()):
+        for watch in WATCHES:
+            watch(organisation_id, own)

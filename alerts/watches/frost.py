@@ -1,0 +1,85 @@
+"""Assesses frost, and keeps one alert for each place and night in line with it."""
+
+from alerts.episodes import Finding, report
+from alerts.kinds import Kind, Severity
+from parcelwatch.frost.warning import Situation
+from sensors.coverage import parcels_around, stations_of
+from sensors.frost.assessment import FrostWarning, assess_parcels, assess_stations
+from sensors.frost.stations import update_stations
+from sensors.models import Device, Risk
+from sensors.risks import present_parcels, public_details, take_turn
+
+# The step from an outlook to either of these rings again, at whatever severity.
+PHASES = {Situation.BLIND: 1, Situation.LIVE: 2}
+
+
+def watch_stations(station_ids: list[int]) -> None:
+    chosen = Device.objects.filter(pk__in=station_ids)
+    for organisation_id in sorted(set(chosen.values_list("organisation", flat=True))):
+        take_turn(organisation_id, Risk.Kind.FROST)
+        own = chosen.filter(organisation=organisation_id).order_by("pk")
+        stations = list(own.select_for_update(no_key=True))
+        update_stations(stations)
+        warnings = assess_stations([station for station in stations if station.active])
+        warnings += assess_parcels(organisation_id, parcels_around(organisation_id, stations))
+        _report(organisation_id, warnings)
+        faults = {f"station:{station.pk}": _fault(station) for station in stations}
+        report(organisation_id, Kind.SENSOR, faults)
+
+
+def watch_parcels(organisation_id: int, parcel_ids: list[int] | None = None) -> None:
+    """By default, all of them."""
+    if not stations_of(organisation_id).exists():
+        return
+    take_turn(organisation_id, Risk.Kind.FROST)
+    parcels = present_parcels(organisation_id)
+    if parcel_ids is not None:
+        parcels = parcels.filter(pk__in=parcel_ids)
+    _report(organisation_id, assess_parcels(organisation_id, parcels))
+
+
+def _report(organisation_id: int, warnings: list[FrostWarning]) -> None:
+    findings: dict[str, Finding | None] = {}
+    for warning in warnings:
+        link, station = warning.link, warning.station
+        place = f"parcel:{link.parcel}" if link else f"station:{station.pk}"
+        subject = f"{place}:{warning.ends_at.date()}"
+        if not warning.level:
+            findings[subject] = None
+            continue
+        assessed = warning.assessed
+        blind = warning.situation == Situation.BLIND
+        longitude, latitude = (link.longitude, link.latitude) if link else station.location.coords
+        source = {
+            "station_id": station.pk,
+            "distance_m": assessed.distance_m,
+            "data_at": assessed.data_at and assessed.data_at.isoformat(),
+        }
+        findings[subject] = Finding(
+            Severity.ALARM if blind else Severity(warning.level),
+            assessed.wording,
+            link.name if link else station.name,
+            longitude,
+            latitude,
+            parcel=link.parcel if link else None,
+            facts=assessed.facts,
+            evidence=public_details(assessed.details) | source,
+            expires_at=warning.ends_at,
+            phase=PHASES.get(warning.situation, 0),
+        )
+    report(organisation_id, Kind.FROST, findings)
+
+
+def _fault(station: Device) -> Finding | None:
+    state = station.health["state"]
+    if not station.active or state in ("ok", "new"):
+        return None
+    last_at = station.last_reading_at and station.last_reading_at.isoformat()
+    return Finding(
+        Severity.ALERT,
+        f"sensor.{state}",
+        station.name,
+        *station.location.coords,
+        facts={"last_at": last_at} if state == "silent" else {},
+        evidence={"station_id": station.pk},
+    )

@@ -1,0 +1,26 @@
+"""Stored facts as sentences, in the language and time zone that are active."""
+
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+from django.utils import formats, timezone
+
+
+class Wording(NamedTuple):
+    """`%(name)s` is the parcel or sensor. Facts named `*_at` are times, and `*_on` are dates."""
+
+    headline: Any
+    advice: Any
+
+
+def words(wording: Wording, facts: dict[str, Any], name: str) -> Wording:
+    values = {key: shown(key, value) for key, value in facts.items()} | {"name": name}
+    return Wording(*(str(sentence) % values for sentence in wording))
+
+
+def shown(key: str, value: Any) -> str:
+    if key.endswith("_at"):
+        return formats.date_format(timezone.localtime(datetime.fromisoformat(value)), "D H:i T")
+    if key.endswith("_on"):
+        return formats.date_format(date.fromisoformat(value))
+    return formats.localize(value)

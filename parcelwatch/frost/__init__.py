@@ -1,0 +1,1 @@
+"""Frost forecasts from the readings of one station."""

@@ -1,0 +1,1 @@
+"""Weather readings: what they mean, which to trust, and their hourly form."""

@@ -1,0 +1,99 @@
+"""Which station stands for which parcel."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from django.contrib.gis.geos import Polygon
+from django.db.models import Q, QuerySet
+from parcelwatch.weather.coverage import distances_m, nearest_stations
+
+from core import bulk
+from core.places import boxes_around
+from sensors.devices import as_station
+from sensors.models import Device, Risk, Site
+from sensors.risks import present_parcels
+
+REACH_M = 10_000
+# Beyond this many stations, reading every parcel is quicker than searching round each.
+MAX_SEARCHES = 50
+
+
+class Link(NamedTuple):
+    parcel: int
+    name: str
+    longitude: float
+    latitude: float
+    altitude_m: float | None
+    site: Site | None
+    station: Device | None
+    distance_m: float | None
+
+    @property
+    def climb_m(self) -> int | None:
+        if self.station is None or self.station.altitude_m is None or self.altitude_m is None:
+            return None
+        return round(self.altitude_m - self.station.altitude_m)
+
+
+def stations_of(organisation_id: int) -> QuerySet[Device]:
+    return Device.objects.filter(organisation=organisation_id, kind=Device.Kind.STATION)
+
+
+def parcels_around(organisation_id: int, stations: list[Device]) -> QuerySet:
+    """Those whose link these stations have, or could take over."""
+    parcels = present_parcels(organisation_id)
+    if len(stations) > MAX_SEARCHES:
+        return parcels
+    near = Q(pk__in=[])
+    for station in stations:
+        for box in boxes_around(*station.location.coords, 1.01 * REACH_M):
+            near |= Q(geometry__bboverlaps=Polygon.from_bbox(box))
+    assigned = Site.objects.filter(station__in=stations).values("parcel_id")
+    linked = Risk.objects.filter(device__in=stations, until=None)
+    ids = {
+        *parcels.filter(near).values_list("pk", flat=True),
+        *parcels.filter(parcel_id__in=assigned).values_list("pk", flat=True),
+        *linked.values_list("parcel", flat=True),
+    }
+    return parcels.filter(pk__in=bulk.one_of(list(ids)))
+
+
+def link_stations(
+    organisation_id: int, parcels: QuerySet, is_fit: Callable[[Device], bool]
+) -> Iterator[Link]:
+    """The assigned station if it is fit, then the nearest fit one, then either though unfit."""
+    columns = "pk", "parcel_id", "longitude", "latitude", "altitude_m"
+    rows = list(bulk.read_rows(parcels.values_list(*columns)))
+    if not rows:
+        return
+    longitude, latitude, altitude_m = np.array([row[2:] for row in rows], float).T
+    stations = stations_of(organisation_id).filter(active=True).in_bulk()
+    fit = {pk for pk, station in stations.items() if is_fit(station)}
+    chosen = np.zeros(len(rows), np.int64)
+    for candidates in sorted(stations), sorted(fit):
+        if candidates:
+            places = [as_station(stations[pk]) for pk in candidates]
+            nearest, _ = nearest_stations(
+                longitude, latitude, altitude_m, places, max_distance_m=REACH_M
+            )
+            chosen = np.where(nearest >= 0, np.array(candidates)[nearest], chosen)
+    known = Site.objects.filter(organisation=organisation_id)
+    sites = {
+        site.parcel_id: site
+        for site in known.filter(parcel_id__in=bulk.one_of([row[1] for row in rows], "text"))
+    }
+    picks = chosen.tolist()
+    for at, row in enumerate(rows):
+        site = sites.get(row[1])
+        if (
+            site
+            and site.station_id in stations
+            and (site.station_id in fit or picks[at] not in fit)
+        ):
+            picks[at] = site.station_id
+    spots = {pk: station.location.coords for pk, station in stations.items()}
+    theirs = np.array([spots.get(pk, (np.nan, np.nan)) for pk in picks]).T
+    apart_m = distances_m(longitude, latitude, *theirs).round().tolist()
+    for row, pk, distance_m in zip(rows, picks, apart_m, strict=True):
+        yield Link(*row, sites.get(row[1]), stations.get(pk), distance_m if pk else None)

@@ -1,0 +1,1 @@
+"""Frost in the service: trained models, forecasts and the risk of each parcel."""

@@ -1,0 +1,92 @@
+"""What growers say about a parcel, and what threatens it."""
+
+from typing import Self
+
+from django.db import models
+from django.db.models import Case, F, Q, When
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from core.actors import EVERYONE, ScopedQuerySet
+from core.models import Organisation
+from parcels.models import Parcel
+from sensors.models.devices import Device
+
+
+class Site(models.Model):
+    """By the register's id, so that it carries over into the next season."""
+
+    organisation = models.ForeignKey(Organisation, models.PROTECT)
+    parcel_id = models.CharField(max_length=200, db_collation="C")
+    station = models.ForeignKey(Device, models.SET_NULL, null=True, blank=True)
+    frost_crop = models.CharField(_("crop"), max_length=50, blank=True)
+    stage = models.CharField(_("growth stage"), max_length=100, blank=True)
+    stage_set_at = models.DateTimeField(null=True, editable=False)
+    frost_offset_c = models.FloatField(_("offset (°C)"), default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["organisation", "parcel_id"], name="site_unique")
+        ]
+
+    def __str__(self) -> str:
+        return self.parcel_id
+
+
+class Level(models.IntegerChoices):
+    UNKNOWN = -1, _("Unknown")
+    NONE = 0, _("No risk")
+    WATCH = 1, _("Watch")
+    ALERT = 2, _("Alert")
+    ALARM = 3, _("Alarm")
+
+
+class RiskQuerySet(ScopedQuerySet["Risk"]):
+    holding_path = "parcel__holding"
+    readers = EVERYONE
+
+    def current(self) -> Self:
+        """With `shown_level`, which is unknown once the data is stale, even if no worker ran."""
+        stale = When(valid_until__lt=timezone.now(), then=Level.UNKNOWN.value)
+        shown = Case(stale, default=F("level"), output_field=models.SmallIntegerField())
+        return self.filter(until=None).annotate(shown_level=shown)
+
+
+class Risk(models.Model):
+    """A row lasts while its level does. The rest of it follows the latest assessment."""
+
+    class Kind(models.TextChoices):
+        FROST = "frost", _("Frost")
+        SOIL_WATER = "soil_water", _("Soil water")
+        RUST = "rust", _("Coffee rust")
+
+    organisation = models.ForeignKey(Organisation, models.PROTECT, db_index=False)
+    parcel = models.ForeignKey(Parcel, models.CASCADE, related_name="risks")
+    kind = models.CharField(_("kind"), max_length=20, choices=Kind)
+    level = models.SmallIntegerField(_("level"), choices=Level)
+    since = models.DateTimeField()
+    until = models.DateTimeField(null=True)
+    wording = models.CharField(max_length=50)
+    facts = models.JSONField()
+    details = models.JSONField(help_text=_("The figures behind it, and what the next run needs."))
+    device = models.ForeignKey(Device, models.PROTECT, null=True)
+    distance_m = models.FloatField(null=True)
+    data_at = models.DateTimeField(null=True, help_text=_("Of the latest reading behind it."))
+    valid_until = models.DateTimeField(null=True)
+
+    objects = RiskQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["parcel", "kind"], condition=Q(until=None), name="one_current_risk"
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["organisation", "-level", "id"], condition=Q(until=None), name="worst_risks"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()}: {self.get_level_display()}"

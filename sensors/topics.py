@@ -1,0 +1,8 @@
+"""The pending work of sensors; see `core.pending`. Each key is a device's id."""
+
+STATION_CHANGED = "sensors.station"  # by readings, by an edit or by the clock
+MODEL_DUE = "sensors.training"
+OUTLOOK_DUE = "sensors.outlook"
+PROBE_CHANGED = "sensors.probe"
+# The key is a parcel's id.
+SITE_CHANGED = "sensors.site"

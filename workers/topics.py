@@ -1,0 +1,26 @@
+"""Who does each kind of pending work, on which queue, and how many keys at a time."""
+
+from typing import NamedTuple
+
+from parcels import topics as parcels
+from sensors import topics as sensors
+
+# Nothing slow may be put on the urgent queue: a frost alarm would wait behind it.
+URGENT, DEFAULT, HEAVY = "urgent", "default", "heavy"
+
+
+class Work(NamedTuple):
+    handler: str
+    queue: str = DEFAULT
+    batch_rows: int = 200
+
+
+PENDING_WORK = {
+    parcels.SEASON_CHANGED: Work("alerts.watches.claims.watch_seasons"),
+    parcels.CLAIM_CHANGED: Work("alerts.watches.claims.watch_claims"),
+    parcels.REGISTER_CHANGED: Work("alerts.watches.fields.watch_registers"),
+    sensors.SITE_CHANGED: Work("alerts.watches.fields.watch_sites"),
+    sensors.STATION_CHANGED: Work("alerts.watches.frost.watch_stations", URGENT, 25),
+    sensors.MODEL_DUE: Work("sensors.frost.training.train_stations", batch_rows=1),
+    sensors.OUTLOOK_DUE: Work("sensors.frost.outlooks.refresh_outlooks", batch_rows=1),
+}
