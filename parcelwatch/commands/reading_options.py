@@ -1,0 +1,40 @@
+"""Options that mean the same to every command that reads a logger's file."""
+
+from typing import Annotated
+
+import typer
+
+Timezone = Annotated[
+    str | None,
+    typer.Option(metavar="ZONE", help="Of times without an offset: Europe/Rome, UTC or +01:00."),
+]
+Units = Annotated[
+    list[str] | None,
+    typer.Option("--unit", metavar="COLUMN=UNIT", help="A column's unit, such as Temp=F."),
+]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="NAME=VARIABLE", help="What a column holds, such as T2=air_temperature."
+    ),
+]
+
+
+def unit_map(pairs: list[str] | None) -> dict[str, str]:
+    """The value of `Units`."""
+    return _mapping(pairs, "--unit", "Temp=F")
+
+
+def column_map(pairs: list[str] | None) -> dict[str, str]:
+    """The value of `Columns`."""
+    return _mapping(pairs, "--column", "T2=air_temperature")
+
+
+def _mapping(pairs: list[str] | None, option: str, example: str) -> dict[str, str]:
+    mapping = {}
+    for pair in pairs or []:
+        column, _, value = map(str.strip, pair.rpartition("="))
+        if not column or not value:
+            raise typer.BadParameter(f"{pair!r} is not like {example}", param_hint=f"'{option}'")
+        mapping[column] = value
+    return mapping
