@@ -7,8 +7,8 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -21,6 +21,7 @@ from monitoring.service import connected
 from monitoring.supervisor import STOP_GRACE_S, Child, Supervisor
 
 WATCH_EVERY_S = 0.25
+CHORE_EVERY_S = 30
 WEB_START_TIMEOUT_S = 120
 # Each thread keeps a database connection, of which PostgreSQL allows 100 by default.
 MAX_WEB_PROCESSES = 4
@@ -36,14 +37,17 @@ def serve_until_stopped(host: str, port: int) -> None:
 def serve_demo(host: str, port: int) -> None:
     os.environ.setdefault("PARCELWATCH_EMAIL_URL", "dummymail://")  # shown in the delivery log
     with _running(host, port) as supervisor:
-        from monitoring.demo import demo_is_ready, load_demo
+        from monitoring.demo.district import demo_is_ready, load_demo
+        from monitoring.demo.stations import plant_orchards, top_up_stations
 
         login = load_demo(home_dir())
+        top_up_stations()
         if not demo_is_ready():
             with _progress("Importing and scoring the demo's claims (first start only)"):
                 while not demo_is_ready():
                     _watch(supervisor)
-        _stay_up(supervisor, host, port, login)
+        plant_orchards()
+        _stay_up(supervisor, host, port, login, top_up_stations)
 
 
 @contextmanager
@@ -130,7 +134,7 @@ def _children(host: str, port: int) -> list[Child]:
         "PYTHONWARNINGS": "ignore:You're running the worker with superuser privileges",
     }
 
-    def worker(queue: str, processes: int) -> Child:
+    def worker(queue: str, *options: str, processes: int) -> Child:
         arguments = [
             *celery,
             "worker",
@@ -140,6 +144,7 @@ def _children(host: str, port: int) -> list[Child]:
             "--without-mingle",
             "--without-gossip",
             "--without-heartbeat",
+            *options,
         ]
         return Child(f"{queue} worker", arguments, celery_environment)
 
@@ -147,7 +152,8 @@ def _children(host: str, port: int) -> list[Child]:
     beat = [*celery, "beat", "--scheduler=celery.beat.Scheduler"]
     return [
         Child("web server", web),
-        worker("urgent", processes=2),
+        # Loaded ahead, so that the first alarm does not wait for imports.
+        worker("urgent", "--include=alerts.watches.frost", processes=2),
         worker("default", processes=2),
         # One job at a time, since its kernels spread over all the cores.
         worker("heavy", processes=1),
@@ -156,8 +162,14 @@ def _children(host: str, port: int) -> list[Child]:
     ]
 
 
-def _stay_up(supervisor: Supervisor, host: str, port: int, login: list[str]) -> NoReturn:
-    from django.db import connections
+def _stay_up(
+    supervisor: Supervisor,
+    host: str,
+    port: int,
+    login: list[str],
+    chore: Callable[[], None] = lambda: None,
+) -> NoReturn:
+    from django.db import OperationalError, connections
 
     connections.close_all()
     host = REACHED_AT.get(host, host)
@@ -170,7 +182,11 @@ def _stay_up(supervisor: Supervisor, host: str, port: int, login: list[str]) -> 
     # One write, so that a script that has seen the address has the login too.
     print("\n".join([address, *login, "Press Ctrl-C to stop."]), flush=True)
     while True:
-        _watch(supervisor)
+        for _ in range(round(CHORE_EVERY_S / WATCH_EVERY_S)):
+            _watch(supervisor)
+        with suppress(OperationalError):  # the database is restarting: the next turn catches up
+            chore()
+        connections.close_all()
 
 
 def _watch(supervisor: Supervisor) -> None:

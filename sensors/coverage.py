@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from django.contrib.gis.geos import Polygon
 from django.db.models import Q, QuerySet
-from parcelwatch.weather.coverage import distances_m, nearest_stations
 
 from core import bulk
 from core.places import boxes_around
+from parcelwatch.weather.coverage import distances_m, nearest_stations
 from sensors.devices import as_station
 from sensors.models import Device, Risk, Site
 from sensors.risks import present_parcels

@@ -7,11 +7,11 @@ from django.db import transaction
 from django.forms.models import model_to_dict
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from parcelwatch.frost.critical import STAGES
 
 from core import audit, pending
 from core.actors import Actor
 from parcels.models import Parcel
+from parcelwatch.frost.critical import STAGES
 from sensors.models import Site
 from sensors.topics import SITE_CHANGED
 

@@ -1,5 +1,13 @@
 """The addresses of sensors that are not under the API's router."""
 
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from sensors.api.frost import ForecastView, GrowthStagesView, TrackRecordView
+from sensors.api.sites import SiteView
+
+urlpatterns = [
+    path("api/v1/stations/<int:pk>/forecast/", ForecastView.as_view()),
+    path("api/v1/stations/<int:pk>/track-record/", TrackRecordView.as_view()),
+    path("api/v1/growth-stages/", GrowthStagesView.as_view()),
+    path("api/v1/parcels/<int:pk>/site/", SiteView.as_view()),
+]

@@ -3,7 +3,6 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from parcelwatch.frost.critical import STAGES, critical_c
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
 from rest_framework.generics import get_object_or_404
@@ -11,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from parcelwatch.frost.critical import STAGES, critical_c
 from sensors.frost.forecasts import forecast_json
 from sensors.models import Device, FrostModel
 

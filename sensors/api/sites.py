@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from parcelwatch.frost.critical import STAGES
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,6 +9,7 @@ from rest_framework.response import Response
 from core.actors import EVERYONE
 from core.api.scoped import VisibleRelation
 from parcels.models import Parcel
+from parcelwatch.frost.critical import STAGES
 from sensors.models import Device, Site
 from sensors.sites import describe_site, site_of
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from parcelwatch.frost.critical import critical_c
 
 from core import bulk
+from parcelwatch.frost.critical import critical_c
 from parcelwatch.frost.levels import cooling_c, start_threshold_c
 from parcelwatch.frost.warning import Conditions, Memory, Outcome, Situation, warn
 from sensors.coverage import Link, link_stations

@@ -7,8 +7,8 @@ from datetime import timedelta
 import pandas as pd
 from django.conf import settings
 from django.utils import timezone
-from parcelwatch.weather.open_meteo import OpenMeteoError, fetch_outlook
 
+from parcelwatch.weather.open_meteo import OpenMeteoError, fetch_outlook
 from sensors.devices import as_station
 from sensors.models import Device, Outlook
 

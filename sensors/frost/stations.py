@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from django.utils import timezone
+
+from core import bulk, pending
 from parcelwatch.frost.model import RECENT, Model, issue
+from parcelwatch.frost.warning import Conditions, next_noon
+from parcelwatch.weather import quality
 from parcelwatch.weather.hourly import hourly
 from parcelwatch.weather.humidity import wet_bulb_c
 from parcelwatch.weather.sun import night_of
-
-from core import bulk, pending
-from parcelwatch.frost.warning import Conditions, next_noon
-from parcelwatch.weather import quality
 from parcelwatch.weather.variables import TEMPERATURE
 from sensors.devices import as_station
 from sensors.frost.forecasts import STALE_AFTER, as_row, save_forecasts

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from django.utils import timezone
-from parcelwatch.weather.hourly import hourly
 
+from parcelwatch.weather.hourly import hourly
 from parcelwatch.weather.variables import TEMPERATURE
 from sensors.frost.forecasts import KEPT_FOR
 from sensors.models import Device

@@ -3,11 +3,11 @@
 from datetime import timedelta
 
 from django.utils import timezone
+
+from core import pending
 from parcelwatch.frost.model import train
 from parcelwatch.frost.paper import condensed_model
 from parcelwatch.weather.hourly import hourly
-
-from core import pending
 from parcelwatch.weather.variables import TEMPERATURE
 from sensors.devices import as_station
 from sensors.models import Device, FrostModel
