@@ -1,0 +1,1 @@
+"""The synthetic demo: a district of claims, and weather that keeps up with the clock."""

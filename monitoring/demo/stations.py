@@ -1,0 +1,127 @@
+"""The demo's weather stations, in a cold spell that lasts for as long as the demo runs."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from django.contrib.gis.db.models.functions import Distance
+from django.contrib.gis.geos import Point
+from django.db import transaction
+from django.utils import timezone
+
+from core.actors import Actor
+from core.models import Organisation
+from monitoring.demo.district import SLUG
+from monitoring.demo.weather import Climate, weather
+from parcels.models import Parcel
+from parcelwatch.weather.station import Station
+from parcelwatch.weather.variables import TEMPERATURE
+from sensors.devices import create_device
+from sensors.models import Device, Site
+from sensors.readings import store_readings
+from sensors.sites import describe_site
+
+HISTORY = timedelta(days=75)
+SPELL_SO_FAR, SPELL_SETS_IN = timedelta(days=2), timedelta(days=1)
+SILENT_FOR = timedelta(hours=7)
+SPIKE_AGO, GAP_AGO, GAP = timedelta(hours=21), timedelta(hours=40), timedelta(hours=4)
+ZONE = "Europe/Berlin"
+SPRING = Climate(
+    "spring in a valley",
+    sea_level_c=12,
+    swing_c=2.5,
+    day_heating_c=9,
+    night_cooling_c=5,
+    cloudiness=0.5,
+    dryness_c=8,
+    wind_m_s=2.2,
+    rain_mm_h=1.5,
+    spell_c=-1,
+)
+
+
+class Spot(NamedTuple):
+    name: str
+    longitude: float
+    latitude: float
+    altitude_m: float
+    every_minutes: int
+    pooling_c: float
+    is_silent: bool = False
+
+
+HOLLOW = Spot("River hollow (synthetic)", 12.662, 48.698, 411, 10, 6)
+SPOTS = [
+    HOLLOW,
+    Spot("North slope (synthetic)", 12.6, 48.716, 463, 20, -0.5),
+    Spot("West terrace (synthetic)", 12.54, 48.692, 445, 30, 1.2),
+    Spot("South farm (synthetic)", 12.6, 48.678, 460, 30, 1.5, is_silent=True),
+]
+# For the parcels nearest to the hollow's station: crop, stage and offset.
+ORCHARDS = [
+    ("apple", "full bloom", -1),
+    ("sweet_cherry", "first bloom", 0),
+    ("grape", "bud burst", 0),
+    ("pear", "first white", 0),
+    ("apple", "silver tip", 0),
+]
+
+
+@transaction.atomic
+def top_up_stations() -> None:
+    """Store what each station has measured since its last reading."""
+    actor, now = _operator(), timezone.now()
+    for spot in SPOTS:
+        station = Device.objects.visible_to(actor).filter(name=spot.name).first() or create_device(
+            actor,
+            Device.Kind.STATION,
+            name=spot.name,
+            longitude=spot.longitude,
+            latitude=spot.latitude,
+            altitude_m=spot.altitude_m,
+            timezone=ZONE,
+        )
+        readings = readings_since(spot, station.last_reading_at, now)
+        if station.active and readings is not None:
+            store_readings(station, readings)
+
+
+def readings_since(spot: Spot, last_at: datetime | None, now: datetime) -> pd.DataFrame | None:
+    if spot.is_silent and last_at:
+        return None
+    step = pd.Timedelta(minutes=spot.every_minutes)
+    start = pd.Timestamp(max(last_at or now - HISTORY, now - HISTORY)).floor(step) + step
+    times = pd.date_range(start, now - SILENT_FOR * spot.is_silent, freq=step)
+    if times.empty:
+        return None
+
+    def spell(grid: pd.DatetimeIndex) -> np.ndarray:
+        """The last run's spell fades from where it stopped, so that a restart makes no jump."""
+        strength = (grid - (now - SPELL_SO_FAR)) / SPELL_SETS_IN
+        if last_at:
+            strength = np.maximum(strength, 1 - (grid - last_at) / SPELL_SETS_IN)
+        return np.clip(np.asarray(strength), 0, 1)
+
+    place = Station(spot.name, spot.latitude, spot.longitude, spot.altitude_m, ZONE)
+    frame = weather(place, SPRING, times, pooling_c=spot.pooling_c, spell=spell)
+    if spot == HOLLOW and last_at is None:
+        frame.loc[frame["time"].searchsorted(now - SPIKE_AGO), TEMPERATURE] += 14
+        frame = frame[~frame["time"].between(now - GAP_AGO, now - GAP_AGO + GAP)]
+    return frame
+
+
+@transaction.atomic
+def plant_orchards() -> None:
+    """Once the parcels are there, and unless somebody has described one."""
+    actor = _operator()
+    if Site.objects.filter(organisation=actor.organisation).exists():
+        return
+    hollow = Point(HOLLOW.longitude, HOLLOW.latitude, srid=4326)
+    nearest = Parcel.objects.visible_to(actor).order_by(Distance("geometry", hollow))
+    for parcel, (crop, stage, offset_c) in zip(nearest[: len(ORCHARDS)], ORCHARDS, strict=False):
+        describe_site(actor, parcel, frost_crop=crop, stage=stage, frost_offset_c=offset_c)
+
+
+def _operator() -> Actor:
+    return Actor.operator(Organisation.objects.get(slug=SLUG), "demo")

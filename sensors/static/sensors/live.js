@@ -1,0 +1,32 @@
+// Keeps a page fresh, and sends its dialogs.
+
+import { guarded } from "../alerts/subscriptions/actions.js";
+import { byId, showText } from "../parcels/map/dom.js";
+
+const EVERY_MS = 15_000;
+
+/** Returns a function that refreshes at once. After a failure, old figures lose their colour. */
+export function keepFresh(load) {
+  async function refresh() {
+    const problem = await load().then(
+      () => "",
+      (error) => `${error.message} ${gettext("What you see may be out of date.")}`,
+    );
+    showText(byId("problem"), problem);
+  }
+  const refreshIfSeen = () => document.hidden || refresh();
+  setInterval(refreshIfSeen, EVERY_MS);
+  document.addEventListener("visibilitychange", refreshIfSeen);
+  refresh();
+  return refresh;
+}
+
+export function onSave(dialog, save) {
+  const form = dialog.querySelector("form");
+  dialog.querySelector("[data-close]").onclick = () => dialog.close();
+  dialog.onclose = () => showText(form.querySelector(".problem"), "");
+  form.onsubmit = guarded(async () => {
+    await save(Object.fromEntries(new FormData(form)));
+    dialog.close();
+  });
+}

@@ -1,0 +1,87 @@
+// The parcels that the station stands for, and the dialog that describes one.
+
+import { line, write } from "../../alerts/subscriptions/actions.js";
+import { get, getNext, latestOnly } from "../../parcels/map/api.js";
+import { byId, config, element, showText } from "../../parcels/map/dom.js";
+import { distance } from "../../parcels/map/format.js";
+import { onSave } from "../live.js";
+import { celsius, levelBadge, say } from "../words.js";
+
+const FIRST_ROWS = 6;
+const MORE_ROWS = 50;
+const REASSESSED_WITHIN_MS = [1000, 4000];
+const dialog = byId("describing");
+const fields = dialog.querySelector("form").elements;
+let wanted = FIRST_ROWS;
+let [drawn, stages, described] = [];
+
+const load = latestOnly(async () => {
+  let page = await get("risks/", { kind: "frost", device: config.station, page_size: wanted });
+  const risks = [...page.results];
+  while (page.next && risks.length < wanted) {
+    page = await getNext(page);
+    risks.push(...page.results);
+  }
+  return { risks, hasMore: Boolean(page.next) };
+});
+
+export async function refreshParcels() {
+  const loaded = await load();
+  if (!loaded) return;
+  const rows = loaded.risks.map(parcelRow);
+  const text = rows.map((row) => row.textContent).join();
+  if (text !== drawn) byId("parcels").replaceChildren(...rows); // which would take the focus away
+  drawn = text;
+  byId("no-parcels").hidden = rows.length > 0;
+  byId("more").hidden = !loaded.hasMore;
+}
+
+function parcelRow(risk) {
+  const critical = risk.details.critical_c ?? null;
+  const facts = [
+    distance(risk.distance_m),
+    critical !== null && say(gettext("damage from %(critical)s"), { critical: celsius(critical) }),
+  ];
+  const title = line(
+    "",
+    levelBadge(risk.level),
+    element("strong", {}, risk.parcel_id),
+    element("span", { className: "note" }, facts.filter(Boolean).join(" · ")),
+  );
+  const edit = element("button", { type: "button", onclick: () => describe(risk).catch(complain) }, gettext("Crop and stage"));
+  return element("li", {}, line("", title, line("note", risk.summary)), edit);
+}
+
+const complain = (error) => showText(byId("problem"), error.message);
+const cropName = (crop) => crop[0].toUpperCase() + crop.slice(1).replaceAll("_", " ");
+
+async function describe(risk) {
+  stages ??= await get("growth-stages/");
+  const site = await get(`parcels/${risk.parcel}/site/`);
+  const crops = [...new Set(stages.map(({ crop }) => crop))].sort();
+  described = risk.parcel;
+  byId("describing-title").textContent = risk.parcel_id;
+  fields.frost_crop.replaceChildren(new Option(gettext("Not set"), ""), ...crops.map((crop) => new Option(cropName(crop), crop)));
+  fields.frost_crop.value = site.frost_crop;
+  offerStages();
+  fields.stage.value = site.stage;
+  fields.frost_offset_c.value = site.frost_offset_c;
+  dialog.showModal();
+}
+
+function offerStages() {
+  const options = stages
+    .filter(({ crop }) => crop === fields.frost_crop.value)
+    .map(({ stage, critical_c: critical }) => new Option(`${stage} (${celsius(critical)})`, stage));
+  fields.stage.replaceChildren(new Option(gettext("Not set"), ""), ...options);
+}
+
+fields.frost_crop.onchange = offerStages;
+onSave(dialog, async (given) => {
+  await write("PATCH", `parcels/${described}/site/`, given);
+  for (const delay of REASSESSED_WITHIN_MS) setTimeout(() => refreshParcels().catch(complain), delay);
+});
+byId("more").onclick = () => {
+  wanted += MORE_ROWS;
+  refreshParcels().catch(complain);
+};
