@@ -68,10 +68,8 @@ def main() -> None:
             Device.objects.update(assessed_at=now - timedelta(hours=1))
             pending.note(STATION_CHANGED, [station.pk for station in stations])
         wait_for(lambda: not Pending.objects.exists())
-        print(
-            f"{FrostForecast.objects.count():,} forecasts and {Risk.objects.filter(until=None).count():,} "
-            f"parcels' risks: {time.perf_counter() - start:.1f} s"
-        )
+        took_s, risks = time.perf_counter() - start, Risk.objects.current().count()
+        print(f"{FrostForecast.objects.count():,} forecasts and {risks:,} risks: {took_s:.1f} s")
 
         headers = {"Authorization": f"Bearer {run(service, 'key', 'create', '--org', 'a')}"}
         api = httpx.Client(base_url=f"{service.url}/api/v1/", headers=headers, trust_env=False)
