@@ -6,3 +6,5 @@ OUTLOOK_DUE = "sensors.outlook"
 PROBE_CHANGED = "sensors.probe"
 # The key is a parcel's id.
 SITE_CHANGED = "sensors.site"
+# The key is a FIWARE broker's id.
+BROKER_DUE = "sensors.broker"

@@ -3,6 +3,7 @@
 from django.utils.module_loading import import_string
 
 from alerts.episodes import expire_overdue
+from alerts.fiware_clock import note_due_brokers
 from core import jobs, pending
 from core.api.idempotency import forget_old_answers
 from core.task_names import DRAIN_PENDING, WORK_THROUGH_JOBS
@@ -41,6 +42,7 @@ def sweep() -> None:
     for organisation_id in jobs.abandoned_organisations():
         jobs.nudge(organisation_id)
     note_due_devices()
+    note_due_brokers()
     for topic in pending.due_topics():
         pending.nudge(topic)
     expire_overdue()

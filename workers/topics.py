@@ -22,5 +22,6 @@ PENDING_WORK = {
     sensors.SITE_CHANGED: Work("alerts.watches.fields.watch_sites"),
     sensors.STATION_CHANGED: Work("alerts.watches.frost.watch_stations", URGENT, 25),
     sensors.MODEL_DUE: Work("sensors.frost.training.train_stations", batch_rows=1),
+    sensors.BROKER_DUE: Work("alerts.fiware.visit_brokers", batch_rows=1),
     sensors.OUTLOOK_DUE: Work("sensors.frost.outlooks.refresh_outlooks", batch_rows=1),
 }

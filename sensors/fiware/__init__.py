@@ -1,0 +1,1 @@
+"""Readings from FIWARE context brokers, by NGSI v2 and NGSI-LD."""
