@@ -122,6 +122,11 @@ MEDIA_ROOT = Path(env.str("PARCELWATCH_HOME", ".")) / "uploads"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 MAX_UPLOAD_BYTES = 4_000_000_000
+IMPORTERS = {
+    "parcels": "parcels.importing.files.import_table",
+    "signals": "parcels.importing.files.import_table",
+    "readings": "sensors.importing.import_readings",
+}
 
 # With no URL there is no host, so Django cannot fall back on a server at localhost.
 _mail = env.email_url_config(env.str("PARCELWATCH_EMAIL_URL", "") or "smtp://")

@@ -19,6 +19,7 @@ from parcels.api.jobs import RunViewSet
 from parcels.api.register import ParcelViewSet, SeasonViewSet
 from parcels.api.reviews import ReviewViewSet
 from parcels.api.tiles import ClaimTileView
+from sensors.api.devices import ProbeViewSet, StationViewSet
 from sensors.api.risks import RiskViewSet
 
 api = DefaultRouter()
@@ -36,6 +37,8 @@ api.register("alerts", AlertViewSet)
 api.register("contacts", ContactViewSet)
 api.register("subscriptions", SubscriptionViewSet)
 api.register("deliveries", DeliveryViewSet)
+api.register("stations", StationViewSet, "station")
+api.register("probes", ProbeViewSet, "probe")
 api.register("risks", RiskViewSet)
 api.register("audit", AuditViewSet)
 

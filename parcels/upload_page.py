@@ -11,7 +11,7 @@ from core.admin.scoped import acting
 from core.admin.site import Page, site
 
 TITLE = _("Upload")
-SUMMARY = _("Bring in a parcel register or a table of signals.")
+SUMMARY = _("Bring in a parcel register, a table of signals or sensor readings.")
 
 site.pages.append(Page("parcels", "upload", TITLE, SUMMARY, INSPECTORS))
 

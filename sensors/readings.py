@@ -43,7 +43,7 @@ LOAD = f"""
         SELECT string_agg({PACKED_KEY} || {PACKED_VALUES}, '') FROM sensors_reading
         WHERE device_id = device.id AND time BETWEEN %s AND %s
     ) FROM sensors_device AS device WHERE id = ANY(%s::bigint[])
-"""  # noqa: S608
+"""
 WRITE = """
     WITH written AS (
         INSERT INTO sensors_reading AS stored (device_id, time, depth_cm, {names})

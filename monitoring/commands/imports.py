@@ -1,13 +1,17 @@
-"""`import parcels` and `import signals`."""
+"""`import parcels`, `import signals` and `import readings`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from monitoring.commands.organisations import Org, operator_of
-from parcelwatch.commands import options
+from parcelwatch.commands import options, reading_options
 from parcelwatch.errors import Problem
+
+if TYPE_CHECKING:
+    from core.actors import Actor
+    from parcels.models import Import
 
 app = typer.Typer(no_args_is_help=True, help="Import a file and queue the work that follows.")
 
@@ -40,6 +44,84 @@ def signals(
     _import("signals", file, org, {"id_column": id_column}, season_start)
 
 
+@app.command()
+def readings(
+    file: File,
+    org: Org,
+    station: Annotated[
+        Path | None,
+        typer.Option(metavar="STATION.json", help="Creates the station, or updates it."),
+    ] = None,
+    device: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A station or probe that is already there.")
+    ] = None,
+    at: Annotated[str | None, typer.Option(metavar="LON,LAT", help="Where new probes are.")] = None,
+    parcel: Annotated[
+        str | None, typer.Option(metavar="ID", help="The parcel that new probes are on.")
+    ] = None,
+    timezone: reading_options.Timezone = None,
+    units: reading_options.Units = None,
+) -> None:
+    """Import a weather station's or soil probes' file. --station creates a new organisation."""
+    from monitoring.service import connected
+    from parcelwatch.commands.progress import show_progress, show_warnings
+    from parcelwatch.weather.station import read_station
+
+    if station and device:
+        raise typer.BadParameter("give --station or --device, not both")
+    described = read_station(station) if station else None
+    given = {
+        "device": device,
+        "at": _place(at) if at else None,
+        "parcel": parcel,
+        "timezone": timezone,
+        "units": reading_options.unit_map(units) or None,
+    }
+    with connected() as service:
+        from sensors.importing import import_readings
+
+        with (
+            show_warnings() as warn,
+            show_progress() as progress,
+            operator_of(org, create=bool(station or at)) as actor,
+        ):
+            progress("Importing readings", 0)
+            record = _record(actor, "readings", file, given)
+            import_readings(actor, record, file, str(file), described)
+            for finding in record.report:
+                warn(Problem(**finding).describe(str(file)))
+        print(f"Readings of {org}: {_counts(record)}.")
+        if not service.broker_has_workers():
+            print("They are assessed when `serve` starts.")
+
+
+def _place(text: str) -> list[float]:
+    try:
+        longitude, latitude = map(float, text.split(","))
+    except ValueError:
+        raise typer.BadParameter("give LON,LAT, such as 11.25,46.4", param_hint="--at") from None
+    return [longitude, latitude]
+
+
+def _record(actor: "Actor", kind: str, path: Path, given: dict[str, Any]) -> "Import":
+    from django.utils import timezone
+
+    from parcels.models import Import
+
+    return Import(
+        organisation=actor.organisation,
+        requested_by=actor.name,
+        kind=kind,
+        file_name=path.name[-255:],
+        options={name: value for name, value in given.items() if value is not None},
+        started_at=timezone.now(),
+    )
+
+
+def _counts(record: "Import") -> str:
+    return ", ".join(f"{count:,} {what}" for what, count in (record.counts or {}).items())
+
+
 def _import(
     kind: str, path: Path, slug: str, given: dict[str, Any], season_start: str | None = None
 ) -> None:
@@ -47,32 +129,23 @@ def _import(
     from parcelwatch.commands.progress import show_progress, show_warnings
 
     with connected() as service:
-        from django.utils import timezone
-
         from parcels.importing import files
-        from parcels.models import Import, Run
+        from parcels.models import Run
 
-        record = Import(
-            kind=kind,
-            file_name=path.name[-255:],
-            options={name: value for name, value in given.items() if value is not None},
-            started_at=timezone.now(),
-        )
         with (
             show_warnings() as warn,
             show_progress() as progress,
             operator_of(slug, create=kind == "parcels", season_start=season_start) as actor,
         ):
             progress(f"Reading {kind}", 0)
+            record = _record(actor, kind, path, given)
             table = files.read(kind, path, str(path), record.options)
             progress("Storing", 0)
-            record.organisation, record.requested_by = actor.organisation, actor.name
             files.store(actor, record, table)
             for finding in record.report:
                 warn(Problem(**finding).describe(str(path)))
 
-        counts = ", ".join(f"{count:,} {what}" for what, count in (record.counts or {}).items())
-        print(f"{'Parcels' if kind == 'parcels' else 'Observations'} of {slug}: {counts}.")
+        print(f"{'Parcels' if kind == 'parcels' else 'Observations'} of {slug}: {_counts(record)}.")
         if Run.objects.visible_to(actor).unfinished().exists():
             waiting = "" if service.broker_has_workers() else " It starts when `serve` does."
             print(f"Scoring is queued.{waiting}")

@@ -1,4 +1,4 @@
-"""Imports of registers and signal tables, with their reports."""
+"""Imports of registers, signal tables and readings, with their reports."""
 
 from typing import Any
 
@@ -38,6 +38,20 @@ class NewImportSerializer(ReadingSerializer):
     id_column = serializers.CharField(required=False, max_length=200)
     crop_column = serializers.CharField(required=False, max_length=200)
     season = serializers.IntegerField(required=False, min_value=1970, max_value=2100)
+    device = serializers.CharField(
+        required=False, max_length=200, help_text="The name or id of a station or probe."
+    )
+    timezone = serializers.CharField(
+        required=False, max_length=64, help_text="Of times without an offset."
+    )
+    units = serializers.DictField(
+        child=serializers.CharField(max_length=50),
+        required=False,
+        help_text="By column. In a form, send `units.COLUMN=UNIT`.",
+    )
+    parcel = serializers.CharField(
+        required=False, max_length=200, help_text="The `parcel_id` on which new probes stand."
+    )
 
     def validate_upload(self, token: str) -> Draft:
         draft = find_draft(self.context["request"].auth, token)
@@ -48,7 +62,8 @@ class NewImportSerializer(ReadingSerializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("file" in attrs) == ("upload" in attrs):
             raise serializers.ValidationError({"file": "Send either `file` or `upload`."})
-        return super().validate(attrs)
+        # A form without units reads as an empty mapping.
+        return super().validate({name: value for name, value in attrs.items() if value != {}})
 
 
 class ImportViewSet(JobViewSet):

@@ -17,7 +17,11 @@ from parcels.models import Import
 from parcelwatch.errors import InputError
 
 GONE = "This upload is unknown or no longer kept. Upload the file again."
-PARCEL_OPTIONS = {"layer", "crs", "crop_column", "season"}
+OPTIONS = {
+    Import.Kind.PARCELS: {"id_column", "layer", "crs", "crop_column", "season"},
+    Import.Kind.SIGNALS: {"id_column"},
+    Import.Kind.READINGS: {"device", "timezone", "units", "parcel"},
+}
 
 
 class NewUploadSerializer(serializers.Serializer):
@@ -45,9 +49,14 @@ class ReadingSerializer(serializers.Serializer):
     )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        misplaced = attrs.keys() & PARCEL_OPTIONS
-        if attrs["kind"] == Import.Kind.SIGNALS and misplaced:
-            raise serializers.ValidationError(dict.fromkeys(misplaced, "For parcels only."))
+        misplaced = {
+            name: f"For {' and '.join(kinds)} only."
+            for name in attrs
+            if (kinds := [kind for kind, names in OPTIONS.items() if name in names])
+            and attrs["kind"] not in kinds
+        }
+        if misplaced:
+            raise serializers.ValidationError(misplaced)
         return attrs
 
 
@@ -87,7 +96,10 @@ class UploadViewSet(ScopedViewSet):
         given = ReadingSerializer(data=request.query_params)
         given.is_valid(raise_exception=True)
         options = dict(given.validated_data)
-        read = preview_register if options.pop("kind") == Import.Kind.PARCELS else preview_signals
+        kind = options.pop("kind")
+        if kind == Import.Kind.READINGS:
+            raise serializers.ValidationError({"kind": "Readings have no preview."})
+        read = preview_register if kind == Import.Kind.PARCELS else preview_signals
         try:
             return Response(asdict(read(draft.path, name=draft.file_name, **options)))
         except InputError as error:

@@ -4,12 +4,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
+from django.utils.module_loading import import_string
 
 from core import audit, jobs, pending
 from core.actors import Actor
 from core.models import Organisation
 from parcels.imagery.requests import request_extraction
+from parcels.importing.outcome import Outcome
 from parcels.importing.register import store_parcels
 from parcels.importing.signals import store_signals
 from parcels.importing.uploads import remove_finished_uploads
@@ -38,12 +41,7 @@ def store(actor: Actor, record: Import, table: Table) -> None:
         outcome = store_parcels(actor, table)
     else:
         outcome = store_signals(actor, table)
-    record.counts = dict(outcome.counts)
-    record.report = [asdict(problem) for problem in outcome.warnings]
-    record.save()
-    jobs.finish(record)
-    summary = {"kind": record.kind, "file": record.file_name, **outcome.counts}
-    audit.record(actor, "import.stored", record, after=summary)
+    complete(actor, record, outcome)
     for season in outcome.changed_seasons:
         rescore(actor, season)
     if isinstance(table, ParcelTable) and outcome.changed_seasons:
@@ -51,14 +49,28 @@ def store(actor: Actor, record: Import, table: Table) -> None:
         pending.note(REGISTER_CHANGED, [actor.organisation.pk])
 
 
+def complete(actor: Actor, record: Import, outcome: Outcome) -> None:
+    record.counts = dict(outcome.counts)
+    record.report = [asdict(problem) for problem in outcome.warnings]
+    record.save()
+    jobs.finish(record)
+    summary = {"kind": record.kind, "file": record.file_name, **outcome.counts}
+    audit.record(actor, "import.stored", record, after=summary)
+
+
+def import_table(actor: Actor, record: Import, path: Path, name: str) -> None:
+    table = read(record.kind, path, name, record.options)
+    jobs.report_progress(record, "Storing")
+    store(actor, record, table)
+
+
 def perform_upload(import_id: int) -> None:
     record = Import.objects.select_related("organisation").get(pk=import_id)
     actor = Actor.operator(record.organisation, record.requested_by)
     try:
         jobs.report_progress(record, "Reading the file")
-        table = read(record.kind, Path(record.file.path), record.file_name, record.options)
-        jobs.report_progress(record, "Storing")
-        store(actor, record, table)
+        importer = import_string(settings.IMPORTERS[record.kind])
+        importer(actor, record, Path(record.file.path), record.file_name)
     except InputError as error:
         with transaction.atomic():
             record.report = [asdict(problem) for problem in error.problems]

@@ -20,6 +20,7 @@ class Import(Job):
     class Kind(models.TextChoices):
         PARCELS = "parcels", _("Parcels")
         SIGNALS = "signals", _("Signals")
+        READINGS = "readings", _("Readings")
 
     kind = models.CharField(_("kind"), max_length=20, choices=Kind)
     file_name = models.CharField(max_length=255)

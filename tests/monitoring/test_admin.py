@@ -11,12 +11,13 @@ from core.members import set_role
 from core.models import ApiKey, AuditEntry, Holding, Membership, Organisation, User
 from parcels.decisions import decide
 from parcels.models import Claim, Extraction, Import, Parcel, Run, Season
+from sensors.devices import create_device
 
 pytestmark = pytest.mark.django_db
 
 PASSWORD = "a long test password"
 ADD_MEMBER = "/admin/core/membership/add/"
-FOR_FARMERS = {"organisation", "holding", "season", "parcel", "claim"}
+FOR_FARMERS = {"organisation", "holding", "season", "parcel", "claim", "device"}
 FOR_ADVISERS = FOR_FARMERS | {"review", "run", "import", "extraction"}
 READABLE = {
     Role.FARMER: FOR_FARMERS,
@@ -53,6 +54,7 @@ def populate(name, year):
     report = [{"row": 7, "severity": "error", "cause": f"<i>{name}</i> is no crop"}]
     Import.objects.create(kind="parcels", file_name=name, report=report, **job)
     Extraction.objects.create(**job)
+    create_device(actor, "station", name=name, longitude=0, latitude=0, timezone="UTC")
     return actor
 
 

@@ -45,6 +45,10 @@ def test_no_route_shows_another_organisation(agency):
     recipient = contact(agency, member(agency))
     subscribe(recipient)
     send_test(recipient)
+    for kind in "stations", "probes":
+        mast = {"name": "Mast", "longitude": 11, "latitude": 48, "timezone": "UTC"}
+        assert owner.post(f"/api/v1/{kind}/", mast).status_code == 201
+    agency.work()
     assert reject(stranger, claim).status_code == 400
     assert stranger.patch(f"/api/v1/claims/{claim['id']}/", {"crop": "x"}).status_code == 404
     assert stranger.post("/api/v1/runs/", {"season": 2024}).status_code == 400

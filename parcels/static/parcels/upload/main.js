@@ -2,6 +2,7 @@
 
 import { get, latestOnly, post } from "../map/api.js";
 import { byId, config, showText } from "../map/dom.js";
+import { isLogger, loggerChoices, showLogger } from "./logger.js";
 import { choices, forgetChoices, reading, showPlace, showPreview } from "./preview.js";
 import { follow } from "./result.js";
 import { sendFile } from "./transfer.js";
@@ -20,13 +21,15 @@ function complain(message) {
 
 async function exclusively(work) {
   complain(null);
-  byId("source").disabled = byId("choices").disabled = true;
+  byId("source").disabled = byId("choices").disabled = byId("logger").disabled = true;
   try {
     await work();
   } catch (error) {
     complain(error.message);
   } finally {
-    byId("source").disabled = byId("choices").disabled = false;
+    byId("source").disabled = false;
+    byId("choices").disabled = isLogger();
+    byId("logger").disabled = byId("logger").hidden;
     byId("sent").hidden = true;
   }
 }
@@ -45,10 +48,12 @@ const loadPreview = latestOnly((asked) =>
 /** Importing waits for this, so that what is imported is what was shown. */
 async function preview() {
   if (!token) return;
+  byId("choices").disabled = isLogger();
+  if (isLogger()) return showLogger().then(() => complain(null), (error) => complain(error.message));
   const asked = reading();
   byId("start").disabled = true;
   const answer = await loadPreview(asked);
-  if (!answer) return;
+  if (!answer || isLogger()) return;
   const failed = answer instanceof Error;
   complain(failed ? answer.message : null);
   if (failed) showPlace(null, null);
@@ -58,6 +63,7 @@ async function preview() {
 
 function startOver() {
   byId("choices").hidden = byId("result").hidden = true;
+  byId("logger").hidden = byId("logger").disabled = true;
   forgetChoices();
 }
 
@@ -94,7 +100,8 @@ form.addEventListener("change", ({ target }) => {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  exclusively(async () => follow(await post("imports/", { upload: token, ...choices() }, csrfToken)));
+  const chosen = isLogger() ? loggerChoices() : choices();
+  exclusively(async () => follow(await post("imports/", { upload: token, ...chosen }, csrfToken)));
 });
 
 addEventListener("dragover", (event) => event.preventDefault());

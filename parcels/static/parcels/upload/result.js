@@ -20,11 +20,12 @@ function outcome({ state, stage, kind, counts, report, error }) {
     const advice = gettext("Nothing was imported. Correct the choices above, or choose another file.");
     return report.length ? advice : `${error} ${advice}`;
   }
-  const text =
-    kind === "parcels"
-      ? gettext("Parcels: %s added, %s changed, %s unchanged.")
-      : gettext("Observations: %s added, %s changed, %s unchanged.");
-  const figures = [counts.added, counts.changed, counts.unchanged];
+  const text = {
+    parcels: gettext("Parcels: %s added, %s changed, %s unchanged."),
+    signals: gettext("Observations: %s added, %s changed, %s unchanged."),
+    readings: gettext("Readings: %s added, %s changed, %s unchanged, %s left out."),
+  }[kind];
+  const figures = [counts.added, counts.changed, counts.unchanged, counts.refused ?? 0];
   return interpolate(text, figures.map((figure) => figure.toLocaleString()));
 }
 
