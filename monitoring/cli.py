@@ -9,10 +9,12 @@ import typer
 from monitoring.commands import GROUPS
 from monitoring.errors import ServiceError
 from monitoring.home import PACKAGE_DIR, checkout_dir
+from parcelwatch.commands import frost
 from parcelwatch.commands.check import check
 from parcelwatch.commands.crops import crops
 from parcelwatch.commands.extract import extract
 from parcelwatch.commands.groups import groups
+from parcelwatch.commands.readings import readings
 from parcelwatch.errors import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -64,6 +66,8 @@ app.command()(extract)
 app.command()(check)
 app.command()(crops)
 app.command()(groups)
+app.add_typer(frost.app, name="frost")
+app.command()(readings)
 for name, group in GROUPS.items():
     app.add_typer(group, name=name)
 

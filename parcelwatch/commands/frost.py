@@ -1,0 +1,178 @@
+"""The `frost forecast` and `frost backtest` commands."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from zoneinfo import ZoneInfo
+
+import typer
+
+from parcelwatch.claims.settings import Preset
+from parcelwatch.commands.crops import _require_outputs
+from parcelwatch.commands.progress import announce_compiling, say, show_warnings
+from parcelwatch.commands.reading_options import Columns, Timezone, Units, column_map, unit_map
+from parcelwatch.errors import InputError
+from parcelwatch.frost.critical import STAGES, critical_c
+from parcelwatch.weather.station import Station, read_station
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+app = typer.Typer(no_args_is_help=True, help="Forecast frost from a weather station's readings.")
+
+Readings = Annotated[Path, typer.Argument(help="A logger's export, or the clean form.")]
+StationFile = Annotated[
+    Path, typer.Option("--station", help="JSON with name, latitude, longitude, altitude, timezone.")
+]
+Output = Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")]
+PresetName = Annotated[Preset, typer.Option(help="'paper' is the published method, to compare.")]
+Neighbours = Annotated[int, typer.Option(min=1, max=100, help="The k of --preset paper.")]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="A .png, .svg or .pdf file.")]
+
+
+@app.command()
+def forecast(
+    readings: Readings,
+    station_file: StationFile,
+    output: Output,
+    crop: Annotated[str | None, typer.Option(help="With --stage: warn of damage to it.")] = None,
+    stage: Annotated[str | None, typer.Option(help="Such as 'full bloom'.")] = None,
+    open_meteo: Annotated[
+        bool, typer.Option("--open-meteo", help="Send the station's place to Open-Meteo.")
+    ] = False,
+    preset: PresetName = Preset.DEFAULT,
+    neighbours: Neighbours = 1,
+    plot: Plot = None,
+    timezone: Timezone = None,
+    units: Units = None,
+    columns: Columns = None,
+) -> None:
+    """Forecast the 24 hours after the last reading, and the night's minimum."""
+    paper, critical = preset == Preset.PAPER, _critical_c(crop, stage)
+    if paper and (open_meteo or crop):
+        raise typer.BadParameter("--preset paper takes neither --open-meteo nor --crop")
+    _require_outputs([output], plot, [readings, station_file])
+    station = read_station(station_file)
+    with _reading(readings, timezone or station.timezone, units, columns) as frame:
+        from parcelwatch.frost.study import forecast_readings
+        from parcelwatch.frost.summary import forecast_lines
+
+        outlook = _outlook(station, frame) if open_meteo else None
+        latest = forecast_readings(frame, station, paper=paper, k=neighbours, outlook=outlook)
+        if plot:
+            from parcelwatch.frost.plots import FrostSheet
+
+            sheet = FrostSheet()
+            sheet.add_forecast(station, latest, critical)
+            sheet.save(plot)
+        _write(latest.table, station, output)
+    say("\n".join(forecast_lines(latest, station.timezone, critical, datetime.now(UTC))))
+
+
+@app.command()
+def backtest(
+    readings: Readings,
+    station_file: StationFile,
+    test_from: Annotated[
+        str, typer.Option(metavar="DATE", help="The first day, or time, in the station's zone.")
+    ],
+    output: Output,
+    preset: PresetName = Preset.DEFAULT,
+    neighbours: Neighbours = 1,
+    plot: Plot = None,
+    timezone: Timezone = None,
+    units: Units = None,
+    columns: Columns = None,
+) -> None:
+    """Forecast from every hour after a date, from earlier readings only, and show the errors."""
+    paper = preset == Preset.PAPER
+    _require_outputs([output], plot, [readings, station_file])
+    station = read_station(station_file)
+    start = _moment(test_from, station.timezone)
+    with _reading(readings, timezone or station.timezone, units, columns) as frame:
+        from parcelwatch.frost.study import backtest_readings, errors_by_lead
+        from parcelwatch.frost.summary import backtest_lines
+
+        say("Training and forecasting")
+        table = backtest_readings(frame, station, start, paper=paper, k=neighbours)
+        if plot:
+            from parcelwatch.frost.plots import FrostSheet
+
+            sheet = FrostSheet()
+            sheet.add_backtest(station, table)
+            sheet.save(plot)
+        _write(table.drop(columns=["observed", "persistence"]), station, output)
+    say("\n".join(backtest_lines(errors_by_lead(table), paper=paper)))
+
+
+@contextmanager
+def _reading(
+    path: Path, timezone: str, units: list[str] | None, columns: list[str] | None
+) -> Iterator["pd.DataFrame"]:
+    """Yields the readings, and names their file in what they turn out to be unfit for."""
+    from parcelwatch.frost.study import UnfitReadingsError
+    from parcelwatch.readers.loggers import read_readings
+
+    table = read_readings(
+        path, timezone=timezone, units=unit_map(units), columns=column_map(columns), kind="station"
+    )
+    with show_warnings() as warn, announce_compiling():
+        for warning in table.warnings:
+            warn(warning.describe(table.name))
+        try:
+            yield table.frame
+        except UnfitReadingsError as error:
+            raise InputError(table.name, str(error)) from None
+
+
+def _critical_c(crop: str | None, stage: str | None) -> float | None:
+    if crop is None and stage is None:
+        return None
+    crop = (crop or "").strip().lower().replace(" ", "_")
+    if crop not in STAGES:
+        raise typer.BadParameter(f"choose one of {', '.join(STAGES)}", param_hint="'--crop'")
+    critical = critical_c(crop, (stage or "").strip().lower().replace("_", " "))
+    if critical is None:
+        raise typer.BadParameter(f"choose one of {', '.join(STAGES[crop])}", param_hint="'--stage'")
+    return critical
+
+
+def _moment(text: str, timezone: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(timezone)).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise typer.BadParameter(
+            f"{text!r} is not a date such as 2024-03-01", param_hint="'--test-from'"
+        ) from None
+
+
+def _outlook(station: Station, readings: "pd.DataFrame") -> "pd.DataFrame | None":
+    from parcelwatch.weather.open_meteo import FREE_URL, OpenMeteoError, fetch_outlook
+
+    try:
+        outlook = fetch_outlook(
+            station,
+            url=os.environ.get("PARCELWATCH_OPEN_METEO_URL", FREE_URL),
+            api_key=os.environ.get("PARCELWATCH_OPEN_METEO_KEY"),
+        )
+    except OpenMeteoError as error:
+        say(f"Warning: {error}; forecasting without it")
+        return None
+    if readings["time"].max() < outlook.index[0]:
+        say("Warning: the readings end before Open-Meteo's hours begin; forecasting without it")
+        return None
+    say("Weather data by Open-Meteo.com, CC BY 4.0")
+    return outlook
+
+
+def _write(table: "pd.DataFrame", station: Station, output: Path) -> None:
+    from parcelwatch.writers import write_table
+
+    codes, moments = table["issued"].factorize()
+    texts = moments.tz_convert(station.timezone).map(datetime.isoformat)
+    write_table(table.assign(issued=texts[codes]).round(3), output)
+    say(f"Wrote {output}. Rows: {len(table):,}")
