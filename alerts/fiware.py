@@ -6,7 +6,8 @@ watermarks, which move only once it has taken a batch.
 
 import hashlib
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import cast
 
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
@@ -41,6 +42,7 @@ def visit_brokers(broker_ids: list[int]) -> None:
 
 
 def _publish_alerts(broker: Broker) -> None:
+    since = cast(datetime, broker.publishing_since)
     news = Event.objects.filter(
         organisation=broker.organisation,
         position__gt=broker.feed_position,
@@ -52,12 +54,12 @@ def _publish_alerts(broker: Broker) -> None:
         entities = [
             alert_entity(broker, alert)
             for alert in dict.fromkeys(event.alert for event in batch)
-            if alert.state != State.CLEARED or alert.updated_at >= broker.publishing_since
+            if alert.state != State.CLEARED or alert.updated_at >= since
         ]
         if entities:
             upsert(broker, entities)
             broker.published_at = timezone.now()
-        broker.feed_position = batch[-1].position
+        broker.feed_position = cast(int, batch[-1].position)
 
 
 def _publish_forecasts(broker: Broker) -> None:

@@ -22,7 +22,7 @@ SEVERITIES = {Severity.INFO: "informational", Severity.ALERT: "high", Severity.A
 SUBJECTS = {"Alert": "dataModel.Alert", "WeatherForecast": "dataModel.Weather"}
 # Orion refuses these in any value. Their look-alikes need no decoding by whoever reads them.
 LOOK_ALIKES = str.maketrans("<>\"'=;()", "\u2039\u203a\u201d\u2019\uff1d,[]")
-V2_TYPES = {str: "Text", dict: "StructuredValue"}
+V2_TYPES: dict[type, str] = {str: "Text", dict: "StructuredValue"}
 
 
 def forecast_entity(broker: Broker, forecast: FrostForecast) -> dict[str, Any]:
