@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from core.actors import STAFF, Role
 from core.admin.site import actor_of, site
 from parcelwatch.frost.levels import ALARM_C, ALERT_C
+from parcelwatch.weather.variables import VARIABLES
 from sensors.frost.forecasts import STALE_AFTER
 from sensors.models import Device, Level
 
@@ -42,6 +43,7 @@ def _config() -> dict[str, object]:
     return {
         "levels": {level.name.lower(): level.label for level in Level},
         "staleAfterS": STALE_AFTER.total_seconds(),
+        "units": {name: variable.unit for name, variable in VARIABLES.items()},
         "alertC": ALERT_C,
         "alarmC": ALARM_C,
     }

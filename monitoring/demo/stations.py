@@ -23,21 +23,21 @@ from sensors.readings import store_readings
 from sensors.sites import describe_site
 
 HISTORY = timedelta(days=75)
-SPELL_SO_FAR, SPELL_SETS_IN = timedelta(days=2), timedelta(days=1)
+SPELL_SO_FAR, SPELL_SETS_IN = timedelta(days=5), timedelta(days=1)
 SILENT_FOR = timedelta(hours=7)
 SPIKE_AGO, GAP_AGO, GAP = timedelta(hours=21), timedelta(hours=40), timedelta(hours=4)
 ZONE = "Europe/Berlin"
 SPRING = Climate(
     "spring in a valley",
-    sea_level_c=12,
+    sea_level_c=11,
     swing_c=2.5,
     day_heating_c=9,
     night_cooling_c=5,
-    cloudiness=0.5,
+    cloudiness=0.42,
     dryness_c=8,
     wind_m_s=2.2,
     rain_mm_h=1.5,
-    spell_c=-1,
+    spell_c=-0.5,
 )
 
 
@@ -51,11 +51,11 @@ class Spot(NamedTuple):
     is_silent: bool = False
 
 
-HOLLOW = Spot("River hollow (synthetic)", 12.662, 48.698, 411, 10, 6)
+HOLLOW = Spot("River hollow (synthetic)", 12.662, 48.698, 411, 10, 6.5)
 SPOTS = [
     HOLLOW,
     Spot("North slope (synthetic)", 12.6, 48.716, 463, 20, -0.5),
-    Spot("West terrace (synthetic)", 12.54, 48.692, 445, 30, 1.2),
+    Spot("West terrace (synthetic)", 12.54, 48.692, 445, 30, 0.8),
     Spot("South farm (synthetic)", 12.6, 48.678, 460, 30, 1.5, is_silent=True),
 ]
 # For the parcels nearest to the hollow's station: crop, stage and offset.

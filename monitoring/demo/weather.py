@@ -59,8 +59,8 @@ def weather(
     def local(what: str, period_h: float) -> np.ndarray:
         return _waves(f"{place.name} {what}", period_h, hours)
 
-    fronts = regional("fronts", 110)
-    moist = fronts + 0.45 * regional("cloud", 14) + 4 * (climate.cloudiness - 0.5)
+    fronts = regional("fronts", 170)
+    moist = fronts + 0.3 * regional("cloud", 14) + 4 * (climate.cloudiness - 0.5)
     cloud = usual * (1 + np.tanh(1.3 * moist + 0.15 * local("cloud", 1.5))) / 2
     showers = np.maximum(moist - 1 + 0.5 * regional("showers", 3), 0) * cloud**4
 
@@ -72,7 +72,7 @@ def weather(
     radiating = (1 - cloud) * np.exp(-breeze / 9) * np.maximum(1 - 2.5 * daylight, 0)
 
     air_mass = climate.sea_level_c - LAPSE_C_PER_M * (place.altitude_m or 0)
-    air_mass += usual * climate.swing_c * regional("air", 190) + (1 - usual) * climate.spell_c
+    air_mass += usual * climate.swing_c * regional("air", 260) + (1 - usual) * climate.spell_c
     temperature = (
         air_mass
         + climate.day_heating_c * _lagged(daylight * let_through, 2.2)

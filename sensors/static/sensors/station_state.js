@@ -33,7 +33,8 @@ export async function loadForecast(station) {
 }
 
 export function nightOf(station, forecast) {
-  return stateOf(station) === "ok" && forecast && !forecast.stale ? forecast.night : null;
+  const holds = stateOf(station) === "ok" && forecast?.night && !forecast.stale;
+  return holds && Date.parse(forecast.night.end) > Date.now() ? forecast.night : null;
 }
 
 export function nightBadge(night) {

@@ -8,7 +8,6 @@ const FONT = getComputedStyle(document.body).fontFamily;
 const AXIS = { stroke: "#56666d", font: `11px ${FONT}`, grid: { stroke: "#16242a10", width: 1 }, ticks: { show: false } };
 const STYLES = {
   line: () => ({ width: 2 }),
-  thin: () => ({ width: 1 }),
   dashed: () => ({ width: 2, dash: [7, 4] }),
   dotted: () => ({ width: 1.5, dash: [2, 3] }),
   edge: () => ({ width: 0 }),
@@ -29,7 +28,7 @@ export const seconds = (moment) => Date.parse(moment) / 1000;
 export function timeChart(place) {
   const [frame, key, readout] = [element("div", { role: "img" }), element("ul"), element("output")];
   place.classList.add("time-chart");
-  place.append(readout, frame, key);
+  place.append(frame, key, readout);
   const size = () => ({ width: frame.clientWidth, height: frame.clientWidth < 600 ? 260 : 340 });
   let plot;
   new ResizeObserver(() => frame.clientWidth && plot?.setSize(size())).observe(frame);
@@ -103,7 +102,8 @@ function drawBackground(chart, shades, limits, unit) {
   const now = Math.round(x(Date.now() / 1000));
   canvas.fillStyle = AXIS.stroke;
   canvas.fillRect(now, bbox.top, px, bbox.height);
-  canvas.fillText(gettext("Now"), now + 4 * px, bbox.top + 14 * px);
+  canvas.textAlign = "right";
+  canvas.fillText(gettext("Now"), now - 4 * px, bbox.top + 14 * px);
   canvas.restore();
 }
 

@@ -17,7 +17,7 @@ const refresh = keepFresh(async () => {
   byId("first-readings").hidden = hasReadings;
   byId("measurements").hidden = !hasReadings;
   showSummary(station, forecast);
-  await Promise.all([hasReadings && refreshChart(station, forecast), refreshParcels(), refreshRecord()]);
+  await Promise.all([hasReadings && refreshChart(station, forecast), refreshParcels(station.timezone), refreshRecord()]);
 });
 
 byId("days").onchange = byId("variable").onchange = refresh;

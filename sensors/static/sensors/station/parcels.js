@@ -1,11 +1,11 @@
 // The parcels that the station stands for, and the dialog that describes one.
 
 import { line, write } from "../../alerts/subscriptions/actions.js";
-import { get, getNext, latestOnly } from "../../parcels/map/api.js";
+import { get, getAll, getNext, latestOnly } from "../../parcels/map/api.js";
 import { byId, config, element, showText } from "../../parcels/map/dom.js";
-import { distance } from "../../parcels/map/format.js";
+import { distance, probability } from "../../parcels/map/format.js";
 import { onSave } from "../live.js";
-import { celsius, levelBadge, say } from "../words.js";
+import { celsius, clock, levelBadge, say } from "../words.js";
 
 const FIRST_ROWS = 6;
 const MORE_ROWS = 50;
@@ -13,10 +13,17 @@ const REASSESSED_WITHIN_MS = [1000, 4000];
 const dialog = byId("describing");
 const fields = dialog.querySelector("form").elements;
 let wanted = FIRST_ROWS;
-let [drawn, stages, described] = [];
+let drawn, stages, described, zone;
 
+const sought = () => byId("find").value.trim();
 const load = latestOnly(async () => {
-  let page = await get("risks/", { kind: "frost", device: config.station, page_size: wanted });
+  const here = { kind: "frost", device: config.station };
+  if (sought()) {
+    const parcels = await getAll("parcels/", { parcel_id: sought() }); // one for each season
+    const found = await Promise.all(parcels.map(({ id }) => getAll("risks/", { ...here, parcel: id })));
+    return { risks: found.flat(), hasMore: false };
+  }
+  let page = await get("risks/", { ...here, page_size: wanted });
   const risks = [...page.results];
   while (page.next && risks.length < wanted) {
     page = await getNext(page);
@@ -25,20 +32,23 @@ const load = latestOnly(async () => {
   return { risks, hasMore: Boolean(page.next) };
 });
 
-export async function refreshParcels() {
+export async function refreshParcels(timeZone = zone) {
+  zone = timeZone;
   const loaded = await load();
   if (!loaded) return;
   const rows = loaded.risks.map(parcelRow);
   const text = rows.map((row) => row.textContent).join();
   if (text !== drawn) byId("parcels").replaceChildren(...rows); // which would take the focus away
   drawn = text;
-  byId("no-parcels").hidden = rows.length > 0;
+  byId("no-parcels").hidden = rows.length > 0 || Boolean(sought());
+  byId("not-found").hidden = rows.length > 0 || !sought();
   byId("more").hidden = !loaded.hasMore;
 }
 
 function parcelRow(risk) {
   const critical = risk.details.critical_c ?? null;
   const facts = [
+    risk.crop,
     distance(risk.distance_m),
     critical !== null && say(gettext("damage from %(critical)s"), { critical: celsius(critical) }),
   ];
@@ -49,7 +59,19 @@ function parcelRow(risk) {
     element("span", { className: "note" }, facts.filter(Boolean).join(" · ")),
   );
   const edit = element("button", { type: "button", onclick: () => describe(risk).catch(complain) }, gettext("Crop and stage"));
-  return element("li", {}, line("", title, line("note", risk.summary)), edit);
+  return element("li", {}, line("", title, line("note", outlook(risk))), edit);
+}
+
+/** The API's own summary gives its hour in UTC. */
+function outlook({ summary, details }) {
+  const { minimum_c: minimum, coldest_at: hour, reading_c: now, chance_of_critical: chance } = details;
+  if (!hour || minimum === null || now === null) return summary;
+  const text = say(gettext("Now %(now)s, lowest %(minimum)s around %(hour)s"), {
+    now: celsius(now),
+    minimum: celsius(minimum),
+    hour: clock(hour, zone),
+  });
+  return chance === null ? text : `${text} · ${say(gettext("chance of damage %(chance)s"), { chance: probability(chance) })}`;
 }
 
 const complain = (error) => showText(byId("problem"), error.message);
@@ -81,6 +103,7 @@ onSave(dialog, async (given) => {
   await write("PATCH", `parcels/${described}/site/`, given);
   for (const delay of REASSESSED_WITHIN_MS) setTimeout(() => refreshParcels().catch(complain), delay);
 });
+byId("find").oninput = () => refreshParcels().catch(complain);
 byId("more").onclick = () => {
   wanted += MORE_ROWS;
   refreshParcels().catch(complain);
