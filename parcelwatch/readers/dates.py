@@ -50,7 +50,7 @@ def days_since_1970(
     spellings, spelling_of = encoded.dictionary, encoded.indices.to_numpy()
     require_count(len(spellings), MAX_DISTINCT_DATES, "different dates", report)
 
-    readings = np.array([_readings(text) for text in spellings.to_pylist()], np.int32)
+    readings = np.array([days_by_order(text) for text in spellings.to_pylist()], np.int32)
     understood = (readings != NO_DAY).sum(axis=0)
     best, *rivals = np.flatnonzero(understood == understood.max())
     day_of = readings[:, best]
@@ -92,7 +92,7 @@ def days_since_1970(
 def looks_like_date(title: str) -> bool:
     """Also true of a faulty date, so that its column is reported and not passed over."""
     text = re.sub(TIME_OF_DAY, "", title)
-    return bool(DATE_SHAPE.fullmatch(text)) or max(_readings(text)) != NO_DAY
+    return bool(DATE_SHAPE.fullmatch(text)) or max(days_by_order(text)) != NO_DAY
 
 
 def _half_converted(year_first: Mask, days: NDArray[np.int32]) -> bool:
@@ -104,7 +104,7 @@ def _half_converted(year_first: Mask, days: NDArray[np.int32]) -> bool:
     return bool(converted.sum() > 1 and not converted.all() and (converted == could_be_month).all())
 
 
-def _readings(text: str) -> list[int]:
+def days_by_order(text: str) -> list[int]:
     """The day that a text means in a file of each of the `ORDERS`."""
     if (number := DAY_NUMBER.fullmatch(text)) and int(number[1]) in DAY_NUMBERS:
         return [int(number[1]) - DAY_NUMBER_OF_EPOCH] * len(ORDERS)

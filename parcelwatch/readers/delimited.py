@@ -38,8 +38,7 @@ class _Header:
     titles: list[str]
 
 
-def csv_batches(path: Path, head: bytes, wanted: Wanted, report: Report) -> Iterator[Batch]:
-    """Row numbers and wanted cells. `head` is the first `SAMPLE_BYTES` of the file."""
+def decoded_sample(head: bytes, report: Report) -> charset_normalizer.CharsetMatch:
     while len(head) > SAMPLE_BYTES // 2 and len(head) % 2 == 0 and head[-1] >= 0x80:
         head = head[:-2]  # the sample must end between characters, in UTF-8 and UTF-16 alike
     # A table of ids looks like noise in any encoding, so its looks must not overrule valid UTF-8.
@@ -47,6 +46,12 @@ def csv_batches(path: Path, head: bytes, wanted: Wanted, report: Report) -> Iter
     text = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if text is None or "\x00\x00" in str(text):
         raise report.refuse("the file is not text; save the table as CSV or Parquet")
+    return text
+
+
+def csv_batches(path: Path, head: bytes, wanted: Wanted, report: Report) -> Iterator[Batch]:
+    """Row numbers and wanted cells. `head` is the first `SAMPLE_BYTES` of the file."""
+    text = decoded_sample(head, report)
     header = _find_header(str(text), wanted, report)
     located = locate(columns_for(wanted, header.titles), header.titles, report, header.line)
     read = set(located.values())

@@ -26,7 +26,7 @@ COLUMN_LETTERS = re.compile(rb"""r=["']([A-Z]{1,7})\d""")
 ROW_NUMBER = re.compile(rb"""r=["'][A-Z]*(\d{1,10})""")
 
 
-def workbook_batches(path: Path, wanted: Wanted, report: Report) -> Iterator[Batch]:
+def open_sheet(path: Path, wanted: Wanted, report: Report) -> tuple[CalamineSheet, Header]:
     require_size(path.stat().st_size, MAX_WORKBOOK_BYTES, report, "the workbook")
     try:
         if zipfile.is_zipfile(path):
@@ -38,12 +38,17 @@ def workbook_batches(path: Path, wanted: Wanted, report: Report) -> Iterator[Bat
             f"the file cannot be read as an Excel workbook ({library_words(error)}); "
             "save it again as .xlsx without a password, or as CSV"
         ) from None
+    return sheet, header
+
+
+def workbook_batches(path: Path, wanted: Wanted, report: Report) -> Iterator[Batch]:
+    sheet, header = open_sheet(path, wanted, report)
     located = locate(columns_for(wanted, header.titles), header.titles, report, header.row)
     lines = islice(sheet.iter_rows(), header.row, None)
     first = (header.row or 0) + 1
     while block := list(islice(lines, BATCH_CELLS // len(header.titles) + 1)):
         cells = {
-            key: pa.array([_text(line[at]) or None for line in block], pa.string())
+            key: pa.array([cell_text(line[at]) or None for line in block], pa.string())
             for key, at in located.items()
         }
         yield Batch(np.arange(first, first + len(block), dtype=np.int32), cells, header)
@@ -85,7 +90,7 @@ def _choose_sheet(
         if not sheet.height:
             continue
         lines = enumerate(islice(sheet.iter_rows(), HEADER_WITHIN_LINES), 1)
-        headers = (Header([_text(cell) for cell in line], row) for row, line in lines)
+        headers = (Header([cell_text(cell) for cell in line], row) for row, line in lines)
         header = max(headers, key=lambda header: fit(wanted, header.titles))
         merit = fit(wanted, header.titles)
         if best and best[0][0] and merit[0]:
@@ -100,7 +105,7 @@ def _choose_sheet(
     return best[1], best[2]
 
 
-def _text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         # A long id that became a number keeps the spelling by which `id_faults` knows it.
         return str(int(cell)) if abs(cell) < EXACT_BELOW else f"{cell:.14E}"
