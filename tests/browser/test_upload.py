@@ -1,5 +1,6 @@
 """The upload page, in an organisation of its own, so that the district stays as it is."""
 
+import json
 import re
 
 import pytest
@@ -73,3 +74,26 @@ def test_an_adviser_is_not_offered_the_page(log_in):
     expect(page.locator("#result_list")).to_be_visible()
     expect(page.get_by_role("link", name="Upload")).to_have_count(0)
     assert page.request.get("/admin/upload/").status == 403
+
+
+def test_readings_go_to_the_chosen_station(log_in, running_service, tmp_path):
+    station, file = tmp_path / "station.json", tmp_path / "mast.csv"
+    place = {"latitude": 46.4, "longitude": 11.2, "altitude": 220, "timezone": "UTC"}
+    station.write_text(json.dumps({"name": MARKUP, **place}))
+    file.write_text("time,air_temperature\n2024-03-01 00:00,8\n")
+    done = running_service.cli("import", "readings", file, "--org", "masts", "--station", station)
+    assert "1 added" in done.stdout, done.stderr
+    add = ADD_UPLOADER.replace('create(slug="uploads", name="Uploads")', 'get(slug="masts")')
+    running_service.cli("manage", "shell", "-c", add.replace("-uploader", "-keeper"))
+    page = log_in("keeper")
+    file.write_text("time,air_temperature\n2024-03-01 01:00,8\n2024-03-01 02:00,9\n")
+
+    page.goto(f"{running_service.url}/admin/upload/")
+    page.get_by_label("Sensor readings").check()
+    page.get_by_label("File", exact=True).set_input_files(file)
+    page.get_by_role("combobox", name="Device").select_option(label=MARKUP)
+    page.get_by_label("Time zone").fill("Europe/Rome")
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("status")).to_contain_text(
+        "Readings: 1 added, 0 changed, 1 unchanged", timeout=60_000
+    )
