@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from parcelwatch.readers.dates import ADVICE, MAX_DISTINCT_DATES, NO_DAY, ORDERS, days_by_order
+from parcelwatch.readers.dates import MAX_DISTINCT_DATES, NO_DAY, ORDERS, days_by_order
 from parcelwatch.readers.report import Mask, Report, Rows, quoted
 
 SHORT_WITH_POINTS = re.compile(r"\d\d\.\d\d\.\d\d")
@@ -72,7 +72,7 @@ def _order(readings: Days, texts: list[str], codes: Rows, rows: Rows, report: Re
             one, other = readings[codes[at], [best, rival]].astype(int).astype("datetime64[D]")
             raise report.refuse(
                 f"the date {quoted(texts[codes[at]])} may be {one} or {other}, and the other dates "
-                f"do not settle it; give --date-order {ORDERS[best]} or {ORDERS[rival]}, or {ADVICE}",
+                f"do not settle it; give --date-order {ORDERS[best]} or {ORDERS[rival]}",
                 int(rows[at]),
             )
     return best

@@ -39,7 +39,9 @@ ROWS_OF_TEXT = pa.list_(pa.string())
 class Grid:
     """`aligned` says that spaces part the cells, so that a missing cell shifts the others."""
 
-    def __init__(self, lines: Iterable[Sequence[str]], report: Report, *, aligned: bool = False):
+    def __init__(
+        self, lines: Iterable[Sequence[str]], report: Report, *, aligned: bool = False
+    ) -> None:
         lines, batches, rows, cells = iter(lines), [], 0, 0
         while batch := list(islice(lines, BATCH_ROWS)):
             batches.append(pa.array(batch, ROWS_OF_TEXT))

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from parcelwatch.readers.headers import HEADER_WITHIN_LINES
 from parcelwatch.readers.loggers.stamps import is_stamp
 from parcelwatch.readers.loggers.vocabulary import LABELS, NAMES, TIMES, meaning_of
 from parcelwatch.readers.report import Report, quoted
 from parcelwatch.weather.units import RAW_COUNT
+from parcelwatch.weather.variables import VARIABLES
 
 IGNORE = "ignore"
 PORT = re.compile(r"port ?\d+", re.IGNORECASE)
@@ -114,6 +115,13 @@ def _fields(
             unit = units.get(_key_for(title, units)) or units.get(meaning.variable)
             unit = unit or stated or meaning.unit
             fields.append(Field(at, title, meaning.variable, unit, meaning.depth_cm, ports.get(at)))
+    measured = [field for field in fields if field.variable in VARIABLES]
+    is_clean_form = all(field.title.lower() == field.variable for field in measured)
+    for at, field in enumerate(fields):
+        # 'Precipitation' beside 'Temp (°F)' is a plain word, and says nothing about its unit.
+        is_clean_name = field.title.lower() == field.variable and field in measured
+        if is_clean_name and not field.unit and (is_clean_form or "_" in field.title):
+            fields[at] = replace(field, unit=VARIABLES[field.variable].unit)
     used = {_key_for(title, options) for title in titles for options in (units, columns)}
     for key in {*units, *columns} - used - {field.variable for field in fields}:
         raise report.refuse(f"there is no column {quoted(key)}")

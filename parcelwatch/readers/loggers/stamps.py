@@ -38,7 +38,7 @@ def is_stamp(cell: str) -> bool:
 
 
 def joined(dates: pa.Array, clocks: pa.Array) -> pa.Array:
-    """One stamp from two columns. Spreadsheets add a midnight to one and drop zeros of the other."""
+    """One stamp from two columns. Spreadsheets add a midnight to one and trim the other."""
     dates = pc.replace_substring_regex(dates, r"[ T]0?0:00(:00)?$", "")
     for pattern, replacement in (
         (r"^1 day, 0:", "24:"),

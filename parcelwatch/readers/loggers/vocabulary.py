@@ -5,7 +5,6 @@ import unicodedata
 from dataclasses import dataclass
 
 from parcelwatch.weather.units import MOISTURE, is_unit_of
-from parcelwatch.weather.variables import VARIABLES
 
 MAX_TITLE_CHARACTERS = 200
 TIMES = ("time", "date")
@@ -70,9 +69,6 @@ class Meaning:
 def meaning_of(title: str, variable: str | None = None) -> Meaning | None:
     """`variable` is what the user says the column holds."""
     text = title[:MAX_TITLE_CHARACTERS].strip().lower()
-    clean_name = re.sub(r"[\s-]+", "_", text)
-    if clean_name in VARIABLES and variable in (None, clean_name):
-        return Meaning(clean_name, VARIABLES[clean_name].unit)
     text = re.sub(SERIAL_NUMBERS, "", text).replace("_", " ")
     if not variable and _words(text) in DWD:
         return Meaning(*DWD[_words(text)])
