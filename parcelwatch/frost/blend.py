@@ -10,10 +10,13 @@ from parcelwatch.frost.network import BATCH, fit_network, run_network
 
 FOLDS = 4
 BLOCK_HOURS = 12 * 24
-RIDGE_PENALTY = 40.0
-RIDGE_SHARE = 0.35
-WIDTH, EPOCHS, MOST_STEPS = 128, 30, 4000
-OUTAGE_SHARE = 0.06
+RIDGE_PENALTY = 20.0
+RIDGE_SHARE = 0.2
+WIDTHS = (128, 96)
+EPOCHS = 36
+MOST_STEPS = 5500
+LINEAR_FROM = 0.1
+OUTAGE_SHARE = 0.04
 FARTHEST_DEVIATIONS = 6
 LEAST_SPREAD = 0.3
 
@@ -25,6 +28,7 @@ class Blend(NamedTuple):
     ridges: Floats  # with every sensor and with the thermometer alone, by hour of the day
     first: Floats  # layers of the networks, one per fold
     second: Floats
+    third: Floats
     usual_error_c: Floats
     spread_first: Floats  # layers of the network that foresees the size of the error
     spread_second: Floats
@@ -39,7 +43,7 @@ class Path(NamedTuple):
 
 def predict(blend: Blend, known: Features, now_c: Floats) -> Path:
     inputs, lacking = _inputs(known, blend.centre, blend.deviation)
-    networks = run_network(blend.first, blend.second, inputs).mean(axis=0)
+    networks = run_network((blend.first, blend.second, blend.third), inputs).mean(axis=0)
     change = _mix(_run_ridges(blend.ridges, inputs, lacking, known.hour), networks)
     spread_c = _spread(blend.spread_first, blend.spread_second, inputs) * blend.usual_error_c
     return Path(now_c[:, None] + change * blend.usual_change_c, spread_c)
@@ -69,24 +73,24 @@ def fit(known: Features, now_c: Floats) -> tuple[Blend, Path]:
         learnt = has_now & (np.convolve(held, np.ones(49), "same") == 0)
         ridges = _fit_ridges(inputs[learnt], targets[learnt], known.hour[learnt], known.sensor)
         layers = fit_network(
-            patchy[learnt], targets[learnt], width=WIDTH, steps=steps, linear_from=0.15, seed=fold
+            patchy[learnt], targets[learnt], WIDTHS, steps=steps, linear_from=LINEAR_FROM, seed=fold
         )
         for out, rows, lacks in (
             (held_out, inputs, lacking),
             (held_out_patchy, patchy, patchy_lacking),
         ):
             linear = _run_ridges(ridges, rows[held], lacks[held], known.hour[held])
-            out[held] = _mix(linear, run_network(*layers, rows[held]))
+            out[held] = _mix(linear, run_network(layers, rows[held]))
         parts.append((ridges, *layers))
-    ridges, first, second = (np.array(part) for part in zip(*parts, strict=True))
+    ridges, *stacks = (np.array(part) for part in zip(*parts, strict=True))
 
     errors = np.abs(held_out_patchy - targets)
     usual_error = np.nanmean(errors, axis=0) + 1e-3
     spread = fit_network(
-        patchy, errors / usual_error, width=24, steps=steps // 4, linear_from=2.0, seed=FOLDS
+        patchy, errors / usual_error, [24], steps=steps // 4, linear_from=2.0, seed=FOLDS
     )
     usual_error_c = usual_error * usual_change_c
-    weights = (ridges.mean(axis=0).astype(np.float16), first, second)
+    weights = [part.astype(np.float16) for part in (ridges.mean(axis=0), *stacks)]
     blend = Blend(centre, deviation, usual_change_c, *weights, usual_error_c, *spread)
     temperature_c = now_c[:, None] + held_out * usual_change_c
     return blend, Path(temperature_c, _spread(*spread, inputs) * usual_error_c)
@@ -97,7 +101,7 @@ def _mix(ridges: Floats, networks: Floats) -> Floats:
 
 
 def _spread(first: Floats, second: Floats, inputs: Floats) -> Floats:
-    return np.maximum(run_network(first, second, inputs), LEAST_SPREAD)
+    return np.maximum(run_network((first, second), inputs), LEAST_SPREAD)
 
 
 def _inputs(known: Features, centre: Floats, deviation: Floats) -> tuple[Floats, NDArray[np.bool_]]:

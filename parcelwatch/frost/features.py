@@ -98,18 +98,24 @@ def _thermometer(now_c: Floats, measured: dict[str, Floats]) -> list[Floats]:
         *(anomaly_c, trailing_mean(anomaly_c, 24), bend_c, np.tanh(step_c)),
         *(trailing_mean(np.abs(step_c), span) for span in (3, 12, 24, 72)),
         trailing_mean(np.abs(bend_c), 4),
+        *(np.tanh(4 * step_c), np.tanh(bend_c), np.abs(step_c)),
+        *(earlier(step_c, 23), earlier(step_c, 47), usual_c[:, 0] - usual_c[:, -1] - step_c),
         *(below_c, above_c, heading_c, earlier(heading_c, 1)),
     ]
 
 
 def _sky(sun: Floats, hour: NDArray[np.int64]) -> list[Floats]:
     angle, daylight, count = hour * np.pi / 12, np.maximum(sun, 0), len(hour)
+    season = trailing_mean(daylight, 24)[24:]
     return [
         *(wave(turns * angle) for wave in (np.sin, np.cos) for turns in (1, 2)),
         sun[:count],
         *(daylight[lead : lead + count] for lead in (0, 1, 2, 3, 6, 12)),
         *(np.tanh(6 * sun[lead : lead + count]) for lead in (0, 1, 2)),
-        trailing_mean(daylight, 24)[24:],
+        season,
+        # Hills and trees shade a station at hours that move with the season.
+        *(np.cos(angle - turn) * (season - 0.25) for turn in (0, np.pi / 2)),
+        *(np.exp(-(((sun[1 : 1 + count] - height) / 0.12) ** 2)) for height in (0, 0.15, 0.3)),
     ]
 
 

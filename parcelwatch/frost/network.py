@@ -1,49 +1,65 @@
 """A small neural network that is nothing but arrays, so that it is stored without pickle."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 
 from parcelwatch.frost.features import Floats
 
 BATCH = 128
-LEARNING_RATE = 4e-3
-WEIGHT_DECAY = 0.3
-DROPOUT = 0.15
+LEARNING_RATE = 2e-3
+WEIGHT_DECAY = 0.15
+DROPOUT = 0.05
+NEAR_EMPHASIS = 12
 
 
-def run_network(first: Floats, second: Floats, inputs: Floats) -> Floats:
-    """The last row of `second` is its bias. Stacked weights give a stack of outputs."""
-    return np.maximum(inputs @ first, 0) @ second[..., :-1, :] + second[..., -1:, :]
+def run_network(layers: Sequence[Floats], values: Floats) -> Floats:
+    """The last row of a layer is its bias. Stacked layers give a stack of outputs."""
+    for depth, layer in enumerate(layers):
+        values = np.maximum(values, 0) if depth else values
+        values = values @ layer[..., :-1, :] + layer[..., -1:, :]
+    return values
 
 
 def fit_network(
-    inputs: Floats, targets: Floats, *, width: int, steps: int, linear_from: float, seed: int
-) -> tuple[Floats, Floats]:
+    inputs: Floats,
+    targets: Floats,
+    widths: Sequence[int],
+    *,
+    steps: int,
+    linear_from: float,
+    seed: int,
+) -> list[Floats]:
     """AdamW on the Huber loss, which is square up to `linear_from`. NaN targets are skipped."""
     random = np.random.default_rng(seed)
-    count = inputs.shape[1]
-    first = (random.normal(size=(count, width)) * 0.5 / np.sqrt(count)).astype(np.float32)
-    second = np.zeros((width + 1, targets.shape[1]), np.float32)
+    layers = [
+        random.standard_normal((before + 1, after), np.float32) * (0.5 / before**0.5)
+        for before, after in pairwise([inputs.shape[1], *widths, targets.shape[1]])
+    ]
     known, targets = np.isfinite(targets), np.nan_to_num(targets).astype(np.float32)
-    second[-1] = targets.mean(axis=0)
-    masks = (random.random((16 * BATCH, width)) > DROPOUT) / np.float32(1 - DROPOUT)
-    moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in (first, second)]
+    # Far leads are mostly noise, which would drown what there is to learn about near ones.
+    known = known * (1 + NEAR_EMPHASIS / np.arange(1, known.shape[1] + 1, dtype=np.float32))
+    layers[-1][-1] = targets.mean(axis=0)
+    masks = (random.random((16 * BATCH, max(widths))) > DROPOUT) / np.float32(1 - DROPOUT)
+    moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in layers]
     for step in range(1, steps + 1):
         rows = random.integers(len(inputs), size=BATCH)
-        batch = inputs[rows]
-        hidden = batch @ first
-        gate = (hidden > 0) * masks[random.integers(len(masks) - BATCH) :][:BATCH]
-        hidden *= gate
-        miss = hidden @ second[:-1] + second[-1] - targets[rows]
+        values, gates = [inputs[rows]], []
+        for layer in layers[:-1]:
+            hidden = values[-1] @ layer[:-1] + layer[-1]
+            mask = masks[random.integers(len(masks) - BATCH) :][:BATCH, : hidden.shape[1]]
+            gates.append((hidden > 0) * mask)
+            values.append(hidden * gates[-1])
+        miss = run_network(layers[-1:], values[-1]) - targets[rows]
         miss = miss.clip(-linear_from, linear_from) * known[rows]
-        slopes = (
-            batch.T @ (miss @ second[:-1].T * gate),
-            np.vstack([hidden.T @ miss, miss.sum(axis=0)]),
-        )
         rate = LEARNING_RATE * min(step / 50, 1 - step / steps)
-        first *= 1 - rate * WEIGHT_DECAY
-        second[:-1] *= 1 - rate * WEIGHT_DECAY
-        for layer, slope, (mean, square) in zip((first, second), slopes, moments, strict=True):
+        for layer, (mean, square) in zip(layers[::-1], moments[::-1], strict=True):
+            slope = np.vstack([values.pop().T @ miss, miss.sum(axis=0)])
+            if gates:
+                miss = miss @ layer[:-1].T * gates.pop()
             mean += 0.1 * (slope - mean)
             square += 0.01 * (slope * slope + 1e-12 - square)
+            layer[:-1] *= 1 - rate * WEIGHT_DECAY
             layer -= rate * mean / np.sqrt(square)
-    return first, second
+    return layers

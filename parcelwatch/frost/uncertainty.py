@@ -11,8 +11,9 @@ from parcelwatch.frost.nights import STAGES, Lowest
 
 LOW, MEDIAN, HIGH = 9, 49, 89  # places in QUANTILES
 ADAPTING_HOURS = 120
-PRIOR_HOURS = 100
-LEAST_ERRORS = 100
+PRIOR_HOURS = 60
+LEAST_ERRORS = 200
+COLD_C = 4.0
 # A logistic distribution whose mean absolute value is 1.
 ASSUMED = np.log(QUANTILES / (1 - QUANTILES)) / np.log(4)
 
@@ -21,11 +22,12 @@ class Errors(NamedTuple):
     """Each row holds `QUANTILES`."""
 
     by_lead: Floats
+    cold_by_lead: Floats  # where the forecast is at most `COLD_C`
     by_night_stage: Floats
 
 
 # The lowest reading lies below the lowest hourly mean, and an average day understates clear nights.
-ASSUMED_ERRORS = Errors(np.tile(ASSUMED, (len(LEADS), 1)), np.tile(ASSUMED - 0.4, (STAGES, 1)))
+ASSUMED_ERRORS = Errors(*np.tile(ASSUMED, (2, len(LEADS), 1)), np.tile(ASSUMED - 0.4, (STAGES, 1)))
 
 
 def adapted(path: Path, observed_c: Floats) -> Path:
@@ -44,21 +46,26 @@ def adapted(path: Path, observed_c: Floats) -> Path:
 def calibrate(path: Path, came_c: Floats, lowest: Lowest, lowest_came_c: Floats) -> Errors:
     hourly = (came_c - path.temperature_c) / path.spread_c
     nightly = (lowest_came_c - lowest.temperature_c) / lowest.spread_c
+    by_lead = np.array([_quantiles(errors) for errors in hourly.T])
+    cold = np.where(path.temperature_c <= COLD_C, hourly, np.nan)
     return Errors(
-        np.array([_quantiles(errors) for errors in hourly.T]),
+        by_lead,
+        np.array([_quantiles(*pair) for pair in zip(cold.T, by_lead, strict=True)]),
         np.array([_quantiles(nightly[lowest.stage == stage]) for stage in range(STAGES)]),
     )
 
 
 def bound_c(path: Path, errors: Errors, place: int) -> Floats:
-    return path.temperature_c + path.spread_c * errors.by_lead[:, place]
+    is_cold = path.temperature_c <= COLD_C
+    error = np.where(is_cold, errors.cold_by_lead[:, place], errors.by_lead[:, place])
+    return path.temperature_c + path.spread_c * error
 
 
 def frost_probability(path: Path, errors: Errors) -> Floats:
     freezing = -path.temperature_c / path.spread_c
     chances = [
         np.interp(column, quantiles, QUANTILES, left=0.001, right=0.999)
-        for column, quantiles in zip(freezing.T, errors.by_lead, strict=True)
+        for column, quantiles in zip(freezing.T, errors.cold_by_lead, strict=True)
     ]
     return np.column_stack(chances)
 
@@ -68,6 +75,6 @@ def minimum_quantiles_c(lowest: Lowest, errors: Errors) -> Floats:
     return lowest.temperature_c[:, None] + spread_c
 
 
-def _quantiles(errors: Floats) -> Floats:
+def _quantiles(errors: Floats, otherwise: Floats = ASSUMED) -> Floats:
     errors = errors[np.isfinite(errors)]
-    return np.quantile(errors, QUANTILES) if len(errors) >= LEAST_ERRORS else ASSUMED
+    return np.quantile(errors, QUANTILES) if len(errors) >= LEAST_ERRORS else otherwise
