@@ -30,6 +30,7 @@ StationFile = Annotated[
 Output = Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")]
 PresetName = Annotated[Preset, typer.Option(help="'paper' is the published method, to compare.")]
 Neighbours = Annotated[int, typer.Option(min=1, max=100, help="The k of --preset paper.")]
+DateOrder = Annotated[str | None, typer.Option(help="As for the readings command.")]
 Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="A .png, .svg or .pdf file.")]
 
 
@@ -45,10 +46,12 @@ def forecast(
     ] = False,
     preset: PresetName = Preset.DEFAULT,
     neighbours: Neighbours = 1,
-    plot: Plot = None,
+    plot: DateOrder = Annotated[str | None, typer.Option(help="As for the readings command.")]
+Plot = None,
     timezone: Timezone = None,
     units: Units = None,
     columns: Columns = None,
+    date_order: DateOrder = None,
 ) -> None:
     """Forecast the 24 hours after the last reading, and the night's minimum."""
     paper, critical = preset == Preset.PAPER, _critical_c(crop, stage)
@@ -56,7 +59,7 @@ def forecast(
         raise typer.BadParameter("--preset paper takes neither --open-meteo nor --crop")
     _require_outputs([output], plot, [readings, station_file])
     station = read_station(station_file)
-    with _reading(readings, timezone or station.timezone, units, columns) as frame:
+    with _reading(readings, timezone or station.timezone, units, columns, date_order) as frame:
         from parcelwatch.frost.study import forecast_readings
         from parcelwatch.frost.summary import forecast_lines
 
@@ -82,17 +85,19 @@ def backtest(
     output: Output,
     preset: PresetName = Preset.DEFAULT,
     neighbours: Neighbours = 1,
-    plot: Plot = None,
+    plot: DateOrder = Annotated[str | None, typer.Option(help="As for the readings command.")]
+Plot = None,
     timezone: Timezone = None,
     units: Units = None,
     columns: Columns = None,
+    date_order: DateOrder = None,
 ) -> None:
     """Forecast from every hour after a date, from earlier readings only, and show the errors."""
     paper = preset == Preset.PAPER
     _require_outputs([output], plot, [readings, station_file])
     station = read_station(station_file)
     start = _moment(test_from, station.timezone)
-    with _reading(readings, timezone or station.timezone, units, columns) as frame:
+    with _reading(readings, timezone or station.timezone, units, columns, date_order) as frame:
         from parcelwatch.frost.study import backtest_readings, errors_by_lead
         from parcelwatch.frost.summary import backtest_lines
 
@@ -110,14 +115,14 @@ def backtest(
 
 @contextmanager
 def _reading(
-    path: Path, timezone: str, units: list[str] | None, columns: list[str] | None
+    path: Path, timezone: str, units: list[str] | None, columns: list[str] | None, date_order: str | None
 ) -> Iterator["pd.DataFrame"]:
     """Yields the readings, and names their file in what they turn out to be unfit for."""
     from parcelwatch.frost.study import UnfitReadingsError
     from parcelwatch.readers.loggers import read_readings
 
     table = read_readings(
-        path, timezone=timezone, units=unit_map(units), columns=column_map(columns), kind="station"
+        path, timezone=timezone, units=unit_map(units), columns=column_map(columns), date_order=date_order, kind="station"
     )
     with show_warnings() as warn, announce_compiling():
         for warning in table.warnings:

@@ -34,15 +34,23 @@ class Latest:
     forecast: Forecast | None  # None by the paper's method
     read_at: datetime  # the last trusted temperature
     reading_c: float
+    jump_c: float | None  # the very last temperature, if it is marked as a spike
 
     def level(self, critical_c: float | None = None) -> Warned | None:
         """None for unknown."""
         if self.forecast is None:
             next_c = self.table["temperature"].iloc[0]
             return None if np.isnan(next_c) else levels.judge_temperature(next_c).level
-        if self.reading_c <= levels.start_threshold_c(critical_c):
+        start_c = levels.start_threshold_c(critical_c)
+        if self.reading_c <= start_c:
             return Warned.ALARM
-        if self.forecast.night is None:
+        foreseen = self._foreseen(critical_c)
+        if self.jump_c is not None and self.jump_c <= start_c:
+            return foreseen or Warned.ALERT
+        return foreseen
+
+    def _foreseen(self, critical_c: float | None) -> Warned | None:
+        if self.forecast is None or self.forecast.night is None:
             return None
         minimum_c = self.forecast.night.minimum_c.tolist()
         if critical_c is None:
@@ -59,8 +67,10 @@ def forecast_readings(
     outlook: pd.DataFrame | None = None,
 ) -> Latest:
     hours = _hours(readings, paper)
-    air_c = readings[TEMPERATURE]
-    last = readings[air_c.notna() & (faults(readings)[TEMPERATURE] == Fault.NONE)].iloc[-1]
+    measured = readings.dropna(subset=TEMPERATURE)
+    marks = faults(measured)[TEMPERATURE]
+    last = measured[marks == Fault.NONE].iloc[-1]
+    jump_c = measured[TEMPERATURE].iloc[-1] if marks.iloc[-1] == Fault.SPIKE else None
     issued = last["time"].floor("h")
     hours = hours.loc[:issued]
     if hours[TEMPERATURE].iloc[-2:].isna().all():
@@ -74,7 +84,7 @@ def forecast_readings(
         figures = forecast.temperature_c, forecast.low_c, forecast.high_c
         columns = dict(zip(FIGURES, (*figures, forecast.frost_probability), strict=True))
         table = pd.DataFrame({"issued": issued, "lead_hours": LEADS, **columns})
-    return Latest(hours, table, forecast, last["time"], last[TEMPERATURE])
+    return Latest(hours, table, forecast, last["time"], last[TEMPERATURE], jump_c)
 
 
 def backtest_readings(

@@ -26,6 +26,8 @@ def forecast_lines(
         f"Last reading: {latest.reading_c:.1f} °C at "
         f"{latest.read_at.astimezone(zone):%Y-%m-%d %H:%M %Z}, {_age(age)}"
     )
+    if latest.jump_c is not None:
+        yield f"A jump to {latest.jump_c:.1f} °C after that is not confirmed"
     if latest.forecast:
         yield from _night_lines(latest.forecast, zone, critical_c)
     elif np.isnan(next_c := latest.table["temperature"].iloc[0]):

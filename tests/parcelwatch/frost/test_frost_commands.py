@@ -88,6 +88,15 @@ def test_a_hardy_stage_needs_no_alarm(run):
     assert run("forecast", "--crop", "apple").exit_code == 2
 
 
+def test_one_cold_jump_alerts(run):
+    assert "reading: none" in run("forecast", mean_c=14, end="2024-02-20 03:00").stderr
+    with open("r.csv", "a") as file:
+        file.write("2024-02-20 03:10:00,1,70\n")
+    said = CliRunner().invoke(app, "forecast r.csv --station s.json -o out.csv").stderr
+    assert "jump to 1.0 °C" in said
+    assert "reading: alert" in said
+
+
 def test_the_paper_is_silent_on_a_warm_day(run):
     assert "Outside the paper's range" in run("forecast", "--preset", "paper", mean_c=20).stderr
     assert pd.read_csv("out.csv")["temperature"].isna().tolist() == [True] * 24

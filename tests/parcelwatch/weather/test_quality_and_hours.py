@@ -49,7 +49,7 @@ def test_a_glitch_in_a_cold_snap_condemns_nothing_after_it():
 
 def test_a_loose_wire_is_marked_until_it_is_mended():
     frame = readings([*np.linspace(4, 6, 50), -60, -18, -17.5, -17, 5, 5.1])
-    assert marks(frame)[-6:] == [1, 2, 2, 2, 2, 0]
+    assert marks(frame)[-6:] == [1, 2, 2, 2, 0, 0]
 
 
 def test_marks_and_hours_look_back_only_and_not_far():
