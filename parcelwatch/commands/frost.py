@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 from zoneinfo import ZoneInfo
 
 import typer
@@ -30,7 +30,9 @@ StationFile = Annotated[
 Output = Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")]
 PresetName = Annotated[Preset, typer.Option(help="'paper' is the published method, to compare.")]
 Neighbours = Annotated[int, typer.Option(min=1, max=100, help="The k of --preset paper.")]
-DateOrder = Annotated[str | None, typer.Option(help="As for the readings command.")]
+DateOrder = Annotated[
+    Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="For dates such as 01/02/24.")
+]
 Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="A .png, .svg or .pdf file.")]
 
 
@@ -46,8 +48,7 @@ def forecast(
     ] = False,
     preset: PresetName = Preset.DEFAULT,
     neighbours: Neighbours = 1,
-    plot: DateOrder = Annotated[str | None, typer.Option(help="As for the readings command.")]
-Plot = None,
+    plot: Plot = None,
     timezone: Timezone = None,
     units: Units = None,
     columns: Columns = None,
@@ -85,8 +86,7 @@ def backtest(
     output: Output,
     preset: PresetName = Preset.DEFAULT,
     neighbours: Neighbours = 1,
-    plot: DateOrder = Annotated[str | None, typer.Option(help="As for the readings command.")]
-Plot = None,
+    plot: Plot = None,
     timezone: Timezone = None,
     units: Units = None,
     columns: Columns = None,
@@ -115,14 +115,23 @@ Plot = None,
 
 @contextmanager
 def _reading(
-    path: Path, timezone: str, units: list[str] | None, columns: list[str] | None, date_order: str | None
+    path: Path,
+    timezone: str,
+    units: list[str] | None,
+    columns: list[str] | None,
+    date_order: str | None,
 ) -> Iterator["pd.DataFrame"]:
     """Yields the readings, and names their file in what they turn out to be unfit for."""
     from parcelwatch.frost.study import UnfitReadingsError
     from parcelwatch.readers.loggers import read_readings
 
     table = read_readings(
-        path, timezone=timezone, units=unit_map(units), columns=column_map(columns), date_order=date_order, kind="station"
+        path,
+        timezone=timezone,
+        units=unit_map(units),
+        columns=column_map(columns),
+        date_order=date_order,
+        kind="station",
     )
     with show_warnings() as warn, announce_compiling():
         for warning in table.warnings:

@@ -88,9 +88,9 @@ def test_a_hardy_stage_needs_no_alarm(run):
     assert run("forecast", "--crop", "apple").exit_code == 2
 
 
-def test_one_cold_jump_alerts(run):
+def test_one_cold_jump_alerts(run, tmp_path):
     assert "reading: none" in run("forecast", mean_c=14, end="2024-02-20 03:00").stderr
-    with open("r.csv", "a") as file:
+    with (tmp_path / "r.csv").open("a") as file:
         file.write("2024-02-20 03:10:00,1,70\n")
     said = CliRunner().invoke(app, "forecast r.csv --station s.json -o out.csv").stderr
     assert "jump to 1.0 °C" in said
