@@ -95,7 +95,8 @@ def _reading_rows(grid: Grid, layout: Layout, report: Report) -> Rows:
     filled = np.zeros(len(rows), bool)
     for field in layout.fields:
         if field.variable not in (*TIMES, *LABELS):
-            filled |= matches(grid.column(field.position, rows), "[^-]|^-{1,3}$")
+            unsure = np.flatnonzero(~filled)
+            filled[unsure] = matches(grid.column(field.position, rows[unsure]), "[^-]|^-{1,3}$")
     rows = rows[filled]
     shifted = matches(grid.column(layout.width, rows), r"^-?[\d.]+$")
     if grid.aligned:

@@ -122,7 +122,8 @@ def _text_grid(content: bytes, report: Report) -> Grid:
 
     separator = max(SEPARATORS, key=merit)
     dated = [at for at, line in enumerate(lines) if any(map(is_stamp, line.split()[:3]))]
-    if dated and not any(mark in lines[dated[-1]] for mark in SEPARATORS):
+    by_spaces = len(dated) > 2 * merit(separator)[0]
+    if by_spaces and not any(mark in lines[dated[-1]] for mark in SEPARATORS):
         first = next(at for at in dated if re.match(r"\s*\d", lines[at]) or at == dated[-1])
         return Grid(_aligned_rows(text, lines[first], first), report, aligned=True)
     return Grid(csv.reader(text, delimiter=separator, skipinitialspace=True), report)

@@ -80,6 +80,8 @@ def find_layout(
 
 def _time_place(row: list[str], columns: Mapping[str, str]) -> int:
     for at, cell in enumerate(row):
+        if not re.search(r"[^\W\d]", cell):  # most rows are readings
+            continue
         meaning = meaning_of(cell, columns.get(_key_for(cell, columns)))
         if meaning and meaning.variable in TIMES:
             return at

@@ -40,8 +40,8 @@ def field_numbers(field: Field, cells: pa.Array, rows: Rows, report: Report) -> 
     if field.variable in REACH_THOUSANDS and doubtful.any():
         others = text.filter(~doubtful)
         if matches(others, r"^\d{3}(\.|$)").any() and not matches(others, ",").any():
-            cause = f"the comma in {quoted(field.title)} may mark thousands; leave it out"
-            report.errors(rows, doubtful[codes], cause)
+            doubt = f"the comma in {quoted(field.title)} may mark thousands; leave it out"
+            report.errors(rows, doubtful[codes], doubt)
     plain = pc.replace_substring(text, ",", ".")
     readable = matches(plain, NUMBER)
     damaged = (~readable & ~is_no_value(text) & ~matches(text, r"(?i)^[+-]?inf$|^-+[.,]-+$"))[codes]
@@ -88,9 +88,9 @@ def in_clean_units(
             except ValueError as error:
                 report.error(f"in {title}, {error}")
         else:
-            cause = f"the unknown unit {quoted(unit)}" if unit else "no unit"
+            lack = f"the unknown unit {quoted(unit)}" if unit else "no unit"
             report.error(
-                f"the column {title} has {cause}; give --unit {quoted(field.title + '=UNIT')}, "
+                f"the column {title} has {lack}; give --unit {quoted(field.title + '=UNIT')}, "
                 f"or --column {quoted(field.title + '=ignore')}"
             )
         if field.variable == MOISTURE and unit in (RAW_COUNT, "counts", "raw"):
