@@ -18,7 +18,8 @@ class DeviceAdmin(ScopedAdmin):
     list_filter = ["kind", "active"]
     search_fields = ["name", "external_id"]
     ordering = ["name", "pk"]
-    fields = [*list_display, "place", "altitude_m", "timezone", "parcel", "external_id"]
+    fields = ["name", "kind", "state", "last_reading_at", "active", "place"]
+    fields += ["altitude_m", "timezone", "parcel", "external_id"]
 
     @admin.display(description=_("state"))
     def state(self, device: Device) -> str:

@@ -87,6 +87,7 @@ class DeviceFilter(django_filters.FilterSet):
 
 class DeviceViewSet(SpatialViewSet):
     kind: Device.Kind
+    serializer_class: type[DeviceSerializer]
     writers = STAFF
     filterset_class = DeviceFilter
     geometry_field = "location"
@@ -95,7 +96,7 @@ class DeviceViewSet(SpatialViewSet):
         return super().filter_queryset(queryset).defer(None)  # A point is small, and always shown.
 
     def create(self, request: Request) -> Response:
-        device = create_device(self.actor, self.kind, **self.validated(self.get_serializer_class()))
+        device = create_device(self.actor, self.kind, **self.validated(self.serializer_class))
         location = reverse(f"{self.basename}-detail", [device.pk], request=request)
         body = self.get_serializer(device).data
         return Response(body, status.HTTP_201_CREATED, headers={"Location": location})

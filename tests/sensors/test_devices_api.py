@@ -10,6 +10,7 @@ from core.actors import Role
 from core.models import AuditEntry, Holding
 from sensors.models import Device
 from tests.harness.agency import Agency, rows
+from tests.harness.farmland import register
 from workers.tasks import JOB_HANDLERS
 
 MAST = {"name": "Mast", "longitude": 11.2, "latitude": 46.4, "altitude": 220, "timezone": "UTC"}
@@ -120,3 +121,12 @@ def test_a_probe_file_needs_a_place(empty, station):
     assert "is new" in upload(empty, text)["error"]
     assert "not of a station" in upload(empty, text, device="Mast")["error"]
     assert Device.objects.count() == 1
+
+
+def test_new_probes_stand_on_the_named_parcel(empty, client):
+    empty.load("parcels", register())
+    text = "probe_id,time,depth_cm,moisture\nA,2024-03-01T00:00Z,10,3\nB,2024-03-01T00:00Z,10,4\n"
+    assert upload(empty, text, parcel="003")["counts"]["added"] == 2
+    assert upload(empty, text)["counts"]["unchanged"] == 2
+    (parcel,) = rows(client, "/api/v1/parcels/?parcel_id=003")
+    assert [probe["parcel"] for probe in rows(client, "/api/v1/probes/")] == [parcel["id"]] * 2
