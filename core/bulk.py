@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 import psycopg
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Model, QuerySet
 from django.db.models.expressions import RawSQL
@@ -66,7 +67,10 @@ def refresh_statistics(*models: type[Model]) -> None:
 
 def read_rows(rows: QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
     """Stream a `values_list` query of plain columns. One statement sees one snapshot."""
-    statement, parameters = rows.query.sql_with_params()
+    try:
+        statement, parameters = rows.query.sql_with_params()
+    except EmptyResultSet:
+        return
     connection.ensure_connection()
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
         yield from cursor.stream(statement, parameters, binary=True, size=BATCH_ROWS)

@@ -1,18 +1,19 @@
 """PostgreSQL's advisory locks. Each has a space of its own, and a number within it."""
 
-from enum import IntEnum
+from enum import IntEnum, unique
 
 from django.db import connection
 
 
+@unique
 class Space(IntEnum):
     JOBS = 1
     EPISODES = 2
     FEED = 3
     ROUTING = 4
-    SUBSCRIBING = 20
-    IDEMPOTENCY = 10
-    RISKS = 10
+    SUBSCRIBING = 5
+    IDEMPOTENCY = 6
+    RISKS = 7
 
 
 def hold_until_commit(space: Space, number: int = 0) -> None:

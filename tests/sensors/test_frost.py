@@ -180,3 +180,9 @@ def test_a_new_season_takes_over_the_risks(orchard):
     orchard.agency.work()
     assert orchard.levels() == ["none", "none"]
     assert Risk.objects.exclude(until=None).count() == 3
+
+
+def test_a_station_with_no_parcels_has_its_own_alarm(orchard):
+    orchard.agency = Agency("bare")
+    orchard.report(3, 6, days=0.1, station=orchard.add_station("Alone", 11.0))
+    assert rung("Alone") == ["live"]
