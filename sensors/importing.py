@@ -39,7 +39,7 @@ class _Source:
 def import_readings(
     actor: Actor, record: Import, path: Path, name: str, station: Station | None = None
 ) -> None:
-    """`record.options` may hold `device`, `timezone`, `units`, and for new probes `at` or `parcel`.
+    """`record.options` holds the reader's options, `device`, and for new probes `at` or `parcel`.
 
     Times without an offset are in the zone given, or else in that of the station or device.
     """
@@ -53,6 +53,7 @@ def import_readings(
         name=name,
         timezone=options.get("timezone") or (owner.timezone if owner else None),
         units=options.get("units"),
+        columns=options.get("columns"),
     )
     source = _Source(actor, table, options)
     wanted = Device.Kind.STATION if station else named.kind if named else table.kind

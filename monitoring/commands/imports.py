@@ -61,6 +61,7 @@ def readings(
     ] = None,
     timezone: reading_options.Timezone = None,
     units: reading_options.Units = None,
+    columns: reading_options.Columns = None,
 ) -> None:
     """Import a weather station's or soil probes' file. --station creates a new organisation."""
     from monitoring.service import connected
@@ -76,6 +77,7 @@ def readings(
         "parcel": parcel,
         "timezone": timezone,
         "units": reading_options.unit_map(units) or None,
+        "columns": reading_options.column_map(columns) or None,
     }
     with connected() as service:
         from sensors.importing import import_readings
