@@ -105,7 +105,7 @@ def _fields(
     fields, unread = [], []
     for at, title in enumerate(titles):
         chosen = columns.get(_key_for(title, columns))
-        stated = stated_units.get(at, "").strip("()[]")
+        stated = stated_units.get(at, "").strip("()[]-")
         meaning = meaning_of(title, chosen)
         if not meaning and not chosen and stated:
             meaning = meaning_of(f"{title} ({stated})")

@@ -26,6 +26,7 @@ def field_numbers(field: Field, cells: pa.Array, rows: Rows, report: Report) -> 
     """As the file gives them. NaN stands for a missing value, or a reported one."""
     encoded = pc.dictionary_encode(cells)
     text, codes = encoded.dictionary, encoded.indices.to_numpy()
+    text = pc.utf8_normalize(text, "NFKC")
     if field.variable == "wind_direction":
         text = pa.array([BEARINGS.get(cell.lower(), cell) for cell in text.to_pylist()], text.type)
     for pattern, replacement in (

@@ -68,7 +68,8 @@ class Meaning:
 
 def meaning_of(title: str, variable: str | None = None) -> Meaning | None:
     """`variable` is what the user says the column holds."""
-    text = title[:MAX_TITLE_CHARACTERS].strip().lower()
+    text = re.sub("[º˚]", "°", title[:MAX_TITLE_CHARACTERS])
+    text = unicodedata.normalize("NFKC", text).strip().lower()
     text = re.sub(SERIAL_NUMBERS, "", text).replace("_", " ")
     if not variable and _words(text) in DWD:
         return Meaning(*DWD[_words(text)])
