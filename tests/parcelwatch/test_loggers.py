@@ -204,3 +204,14 @@ def test_every_variable_has_a_clean_name(read):
 def test_real_davis_wind_is_in_km_an_hour(shared_data):
     path = shared_data / "logger_exports" / "davis_weatherlink_downld02.txt"
     assert read_readings(path, timezone="UTC").frame["wind_speed"][1] == pytest.approx(1.6 / 3.6)
+
+
+def test_a_damaged_first_row_of_a_headerless_file_is_reported(read):
+    table = read("0;2020.10.06 09:00;4;x;1;2;1257;202;0\n1;2020.10.06 09:15;4;9;1;2;1257;202;0\n")
+    assert len(table.frame) == 2
+    assert [warning.row for warning in table.warnings] == [None, 1]
+
+
+def test_a_time_that_a_spreadsheet_took_for_an_amount(read):
+    table = read("MESS_DATUM;TT_TU\n2021081400.0;1\n2.021.081.401;2\n", None)
+    assert clock(table) == ["14 00:00", "14 01:00"]

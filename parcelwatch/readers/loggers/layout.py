@@ -15,7 +15,9 @@ IGNORE = "ignore"
 PORT = re.compile(r"port ?\d+", re.IGNORECASE)
 # TOMST writes no header. Its third column is the zone of the computer that read the logger.
 TOMST_TITLES = ["", "time UTC", "", "soil temp (C)", "", "air temp (C)", f"moisture ({RAW_COUNT})"]
-TOMST_ROW = re.compile(r"\d+;[^;]+:\d\d[^;]*;-?\d\d?(;-?[\d.,]+){3};\d+;\d+;\d+;*")
+TOMST_ROW = re.compile(
+    r"[\d.]+;[^;]+:\d\d[^;]*;-?\d\d?(\.0)?(;-?[\d.,]+){3};\d+(\.0)?(;[\d.]+){2};*"
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def find_layout(
         for at in filled:
             if TOMST_ROW.fullmatch(";".join(head[at])):
                 fields, _ = _fields(TOMST_TITLES, {}, {}, units, columns, report)
-                return Layout(fields, len(head[at]), at + 1, is_davis=False, unread=[])
+                return Layout(fields, len(head[at]), 1, is_davis=False, unread=[])
         raise report.refuse(
             f"no column of times is named in the first {HEADER_WITHIN_LINES} rows; "
             "call it time, or give --column NAME=time"

@@ -23,6 +23,7 @@ STAMP = (
 )
 CLEAN = r"^(19|20)\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(Z|[+-]\d\d:\d\d)$"
 COMPACT = r"^((?:19|20)\d{6})t?(\d\d):?(\d\d)?(\d\d)?(z|[+-].*)?$"
+SPELLED_AS_AMOUNT = r"^([12])[ ,.]?(\d{3})[ ,.]?(\d{3})[ ,.]?(\d{3})(?:[.,]0+)?$"
 UNIX_TIME = r"^1[0-8]\d{8}(\d{3})?$"
 DAY_FRACTION = r"^\d{5}[.,]\d+$"
 MAX_STAMP_CHARACTERS = 60
@@ -42,7 +43,7 @@ def joined(dates: pa.Array, clocks: pa.Array) -> pa.Array:
     dates = pc.replace_substring_regex(dates, r"[ T]0?0:00(:00)?$", "")
     for pattern, replacement in (
         (r"^1 day, 0:", "24:"),
-        (r"^(\d\d?)(\d\d)( ?[A-Za-z]*)$", r"\1:\2\3"),
+        (r"^(\d\d?)(\d\d)([ \x{a0}]?[A-Za-z]*)$", r"\1:\2\3"),
         (r"^(\d\d?)$", r"\1:00" if not matches(clocks, r"^\d{3,4}$").any() else r"0:0\1"),
         (r"^0:0(\d\d)$", r"0:\1"),
         (r"^$", "?"),
@@ -62,7 +63,8 @@ def read_stamps(
             return np.where(strayed(days) | (days < 0), np.nan, utc), np.zeros(len(utc))
     encoded = pc.dictionary_encode(cells)
     text, codes = pc.utf8_lower(encoded.dictionary), encoded.indices.to_numpy()
-    text = pc.replace_substring_regex(text, r"[\x{a0}\x{202f}]", " ")
+    text = pc.utf8_normalize(text, "NFKC")
+    text = pc.replace_substring_regex(text, SPELLED_AS_AMOUNT, r"\1\2\3\4")
     if matches(text, COMPACT).any():
         text = pc.replace_substring_regex(text, COMPACT, r"\1 \2:\3:\4\5")
         text = pc.replace_substring_regex(
