@@ -19,10 +19,10 @@ def first_days(now_c: Floats) -> tuple[Path, NDArray[np.bool_]]:
     Also says for which hours of issue the usual day is known at every lead.
     """
     usual_c = usual_day(bridged(now_c))
-    anomaly_c = now_c - usual_c[:, -1]
+    anomaly_c = now_c - usual_c[:, 0]
     lasting_c = LASTING_SHARE * trailing_mean(anomaly_c, 24)
-    fading_c = (anomaly_c - lasting_c)[:, None] * np.exp(-LEADS / FADE_HOURS)
-    diurnal_c = usual_c + lasting_c[:, None] + fading_c
+    fading_c = (anomaly_c - lasting_c)[:, None] * np.exp(-((LEADS / FADE_HOURS) ** 1.5))
+    diurnal_c = usual_c[:, 1:] + lasting_c[:, None] + fading_c
     known = np.isfinite(diurnal_c)
     temperature_c = np.where(known, diurnal_c, now_c[:, None])
     spread_c = np.where(known, DIURNAL_SPREAD_C, PERSISTENCE_SPREAD_C)

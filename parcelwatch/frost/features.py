@@ -53,11 +53,11 @@ def bridged(values: Floats) -> Floats:
 
 
 def usual_day(temperature_c: Floats) -> Floats:
-    """The past week's mean temperature at the time of day of each lead."""
+    """The past week's mean temperature at this time of day (column 0) and at each lead's."""
     days = np.array([earlier(temperature_c, 24 * day) for day in range(PROFILE_DAYS)])
     known = np.isfinite(days).sum(axis=0)
     usual_c = np.nansum(days, axis=0) / np.where(known > 0, known, np.nan)
-    return np.column_stack([earlier(usual_c, 24 - lead) for lead in LEADS])
+    return np.column_stack([earlier(usual_c, 24 - lead) for lead in (0, *LEADS)])
 
 
 def features(hours: pd.DataFrame, station: Station) -> Features:
@@ -84,7 +84,7 @@ def _changes(values: Floats, *spans: int) -> list[Floats]:
 
 def _thermometer(now_c: Floats, measured: dict[str, Floats]) -> list[Floats]:
     usual_c = usual_day(now_c)
-    anomaly_c = now_c - usual_c[:, -1]
+    anomaly_c = now_c - usual_c[:, 0]
     step_c = now_c - earlier(now_c, 1)
     bend_c = step_c - earlier(step_c, 1)
     below_c = now_c - measured["air_temperature_min"]
@@ -94,12 +94,12 @@ def _thermometer(now_c: Floats, measured: dict[str, Floats]) -> list[Floats]:
     return [
         now_c,
         *_changes(now_c, 1, 2, 3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 21, 22, 23, 24, 25, 48),
-        *(usual_c[:, lead - 1] - usual_c[:, -1] for lead in (1, 2, 3, 4, *range(6, 23, 2), 23)),
+        *(usual_c[:, lead] - usual_c[:, 0] for lead in (1, 2, 3, 4, *range(6, 25, 2))),
         *(anomaly_c, trailing_mean(anomaly_c, 24), bend_c, np.tanh(step_c)),
         *(trailing_mean(np.abs(step_c), span) for span in (3, 12, 24, 72)),
         trailing_mean(np.abs(bend_c), 4),
         *(np.tanh(4 * step_c), np.tanh(bend_c), np.abs(step_c)),
-        *(earlier(step_c, 23), earlier(step_c, 47), usual_c[:, 0] - usual_c[:, -1] - step_c),
+        *(earlier(step_c, 23), earlier(step_c, 47), usual_c[:, 1] - usual_c[:, 0] - step_c),
         *(below_c, above_c, heading_c, earlier(heading_c, 1)),
     ]
 
