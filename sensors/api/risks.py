@@ -39,9 +39,9 @@ class RiskSerializer(WithGeometry, serializers.Serializer):
     def to_representation(self, instance: Any) -> dict[str, Any]:
         is_stale = instance.shown_level != instance.level
         wording = WORDINGS["stale" if is_stale else instance.wording]
-        instance.summary, instance.advice = words(
-            wording, instance.facts, instance.parcel.parcel_id
-        )
+        with timezone.override(instance.device.timezone if instance.device else "UTC"):
+            sentences = words(wording, instance.facts, instance.parcel.parcel_id)
+        instance.summary, instance.advice = sentences
         instance.level_word = Level(instance.shown_level).name.lower()
         instance.figures = {} if is_stale else public_details(instance.details)
         age = instance.data_at and timezone.now() - instance.data_at

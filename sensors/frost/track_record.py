@@ -22,7 +22,7 @@ def live_record(station: Device) -> list[dict[str, Any]]:
     readings = load_readings([station.pk], start=start).get(station.pk)
     if not forecasts or readings is None or readings.empty:
         return []
-    measured = hourly(readings)[TEMPERATURE]
+    measured = hourly(readings)[TEMPERATURE][: timezone.now()]  # not the hour under way
     issued = pd.DatetimeIndex([moment for moment, _ in forecasts])
     then = measured.reindex(issued).to_numpy()
     record = []
