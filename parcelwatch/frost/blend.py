@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parcelwatch.frost.features import THERMOMETER, Features, Floats, later
+from parcelwatch.frost.forecast import LEADS
 from parcelwatch.frost.network import BATCH, fit_network, run_network
 
 FOLDS = 4
 BLOCK_HOURS = 12 * 24
 RIDGE_PENALTY = 20.0
-RIDGE_SHARE = 0.2
+RIDGE_SHARE = np.minimum(0.1 + LEADS / 40, 0.45)  # far ahead, networks overfit more
 WIDTHS = (128, 96)
 EPOCHS = 36
 MOST_STEPS = 5500

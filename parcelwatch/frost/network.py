@@ -11,7 +11,7 @@ BATCH = 128
 LEARNING_RATE = 2e-3
 WEIGHT_DECAY = 0.15
 DROPOUT = 0.05
-NEAR_EMPHASIS = 12
+NEAR_EMPHASIS = 24
 
 
 def run_network(layers: Sequence[Floats], values: Floats) -> Floats:
