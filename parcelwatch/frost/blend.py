@@ -46,7 +46,7 @@ def predict(blend: Blend, known: Features, now_c: Floats) -> Path:
     inputs, lacking = _inputs(known, blend.centre, blend.deviation)
     networks = run_network((blend.first, blend.second, blend.third), inputs).mean(axis=0)
     change = _mix(_run_ridges(blend.ridges, inputs, lacking, known.hour), networks)
-    spread_c = _spread(blend.spread_first, blend.spread_second, inputs) * blend.usual_error_c
+    spread_c = _spread([blend.spread_first, blend.spread_second], inputs) * blend.usual_error_c
     return Path(now_c[:, None] + change * blend.usual_change_c, spread_c)
 
 
@@ -91,18 +91,22 @@ def fit(known: Features, now_c: Floats) -> tuple[Blend, Path]:
         patchy, errors / usual_error, [24], steps=steps // 4, linear_from=2.0, seed=FOLDS
     )
     usual_error_c = usual_error * usual_change_c
-    weights = [part.astype(np.float16) for part in (ridges.mean(axis=0), *stacks)]
-    blend = Blend(centre, deviation, usual_change_c, *weights, usual_error_c, *spread)
+    ridges, first, second, third = (
+        part.astype(np.float16) for part in (ridges.mean(axis=0), *stacks)
+    )
+    blend = Blend(
+        centre, deviation, usual_change_c, ridges, first, second, third, usual_error_c, *spread
+    )
     temperature_c = now_c[:, None] + held_out * usual_change_c
-    return blend, Path(temperature_c, _spread(*spread, inputs) * usual_error_c)
+    return blend, Path(temperature_c, _spread(spread, inputs) * usual_error_c)
 
 
 def _mix(ridges: Floats, networks: Floats) -> Floats:
     return RIDGE_SHARE * ridges + (1 - RIDGE_SHARE) * networks
 
 
-def _spread(first: Floats, second: Floats, inputs: Floats) -> Floats:
-    return np.maximum(run_network((first, second), inputs), LEAST_SPREAD)
+def _spread(layers: list[Floats], inputs: Floats) -> Floats:
+    return np.maximum(run_network(layers, inputs), LEAST_SPREAD)
 
 
 def _inputs(known: Features, centre: Floats, deviation: Floats) -> tuple[Floats, NDArray[np.bool_]]:

@@ -27,7 +27,11 @@ class Errors(NamedTuple):
 
 
 # The lowest reading lies below the lowest hourly mean, and an average day understates clear nights.
-ASSUMED_ERRORS = Errors(*np.tile(ASSUMED, (2, len(LEADS), 1)), np.tile(ASSUMED - 0.4, (STAGES, 1)))
+ASSUMED_ERRORS = Errors(
+    np.tile(ASSUMED, (len(LEADS), 1)),
+    np.tile(ASSUMED, (len(LEADS), 1)),
+    np.tile(ASSUMED - 0.4, (STAGES, 1)),
+)
 
 
 def adapted(path: Path, observed_c: Floats) -> Path:
@@ -35,7 +39,7 @@ def adapted(path: Path, observed_c: Floats) -> Path:
     due = [
         np.abs(observed_c - earlier(path.temperature_c[:, lead - 1], lead))
         / earlier(path.spread_c[:, lead - 1], lead)
-        for lead in LEADS
+        for lead in LEADS.tolist()
     ]
     misses = np.minimum(np.column_stack(due), 4)
     total = trailing_sum(misses, ADAPTING_HOURS) + PRIOR_HOURS
