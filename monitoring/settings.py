@@ -122,6 +122,7 @@ MEDIA_ROOT = Path(env.str("PARCELWATCH_HOME", ".")) / "uploads"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 MAX_UPLOAD_BYTES = 4_000_000_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 8_000_000  # a full batch of readings, with every variable
 IMPORTERS = {
     "parcels": "parcels.importing.files.import_table",
     "signals": "parcels.importing.files.import_table",

@@ -54,6 +54,7 @@ def import_readings(
         timezone=options.get("timezone") or (owner.timezone if owner else None),
         units=options.get("units"),
         columns=options.get("columns"),
+        date_order=options.get("date_order"),
     )
     source = _Source(actor, table, options)
     wanted = Device.Kind.STATION if station else named.kind if named else table.kind

@@ -62,6 +62,7 @@ def readings(
     timezone: reading_options.Timezone = None,
     units: reading_options.Units = None,
     columns: reading_options.Columns = None,
+    date_order: reading_options.DateOrder = None,
 ) -> None:
     """Import a weather station's or soil probes' file. --station creates a new organisation."""
     from monitoring.service import connected
@@ -76,6 +77,7 @@ def readings(
         "at": _place(at) if at else None,
         "parcel": parcel,
         "timezone": timezone,
+        "date_order": date_order,
         "units": reading_options.unit_map(units) or None,
         "columns": reading_options.column_map(columns) or None,
     }

@@ -44,6 +44,14 @@ class NewImportSerializer(ReadingSerializer):
     timezone = serializers.CharField(
         required=False, max_length=64, help_text="Of times without an offset."
     )
+    date_order = serializers.ChoiceField(
+        ["dmy", "mdy", "ymd"], required=False, help_text="For dates such as 01/02/24."
+    )
+    columns = serializers.DictField(
+        child=serializers.CharField(max_length=50),
+        required=False,
+        help_text="What each holds. In a form, send `columns.NAME=VARIABLE`.",
+    )
     units = serializers.DictField(
         child=serializers.CharField(max_length=50),
         required=False,

@@ -20,7 +20,7 @@ GONE = "This upload is unknown or no longer kept. Upload the file again."
 OPTIONS = {
     Import.Kind.PARCELS: {"id_column", "layer", "crs", "crop_column", "season"},
     Import.Kind.SIGNALS: {"id_column"},
-    Import.Kind.READINGS: {"device", "timezone", "units", "parcel"},
+    Import.Kind.READINGS: {"device", "timezone", "units", "parcel", "columns", "date_order"},
 }
 
 

@@ -8,6 +8,7 @@ import typer
 
 from parcelwatch.claims.settings import PRESETS, Preset
 from parcelwatch.commands import options
+from parcelwatch.commands.outputs import require_outputs
 from parcelwatch.commands.progress import announce_compiling, say, show_progress, show_warnings
 from parcelwatch.errors import InputError
 
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from parcelwatch.crop_study import CropStudy
     from parcelwatch.inputs import SeasonInput
     from parcelwatch.plots import Sheet
-
-TABLES, FIGURES = (".csv", ".parquet"), (".png", ".svg", ".pdf")
 
 
 def _view(metavar: str, what: str) -> Any:
@@ -62,7 +61,7 @@ def crops(
         raise typer.BadParameter("give --parcel or --crop, not both")
     if versus and not (crop and plot):
         raise typer.BadParameter("it needs --crop and --plot", param_hint="'--versus'")
-    _require_outputs([output, suggested_groups], plot, [parcels, signals, groups, hcat])
+    require_outputs([output, suggested_groups], plot, [parcels, signals, groups, hcat])
 
     import pandas as pd
 
@@ -111,25 +110,6 @@ def crops(
     for line in findings:
         print(line)
     say(f"Wrote {len(table):,} rows to {output}")
-
-
-def _require_outputs(
-    tables: list[Path | None], plot: Path | None, inputs: list[Path | None]
-) -> None:
-    from parcelwatch.writers import require_writable
-
-    paths = list(filter(None, tables))
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise typer.BadParameter("each output needs a file of its own")
-    for path, endings in [*((path, TABLES) for path in paths), (plot, FIGURES)]:
-        if path and path.suffix.lower() not in endings:
-            raise InputError(str(path), f"the name must end in one of {', '.join(endings)}")
-    for path in paths:
-        require_writable(path, inputs=filter(None, inputs))
-    if plot and plot.is_dir():
-        raise InputError(str(plot), "this is a folder; name a file for the plot")
-    if plot and not plot.parent.is_dir():
-        raise InputError(str(plot), f"there is no folder {plot.parent}")
 
 
 def _new_sheet() -> "Sheet":

@@ -5,15 +5,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 from zoneinfo import ZoneInfo
 
 import typer
 
 from parcelwatch.claims.settings import Preset
-from parcelwatch.commands.crops import _require_outputs
+from parcelwatch.commands.outputs import require_outputs
 from parcelwatch.commands.progress import announce_compiling, say, show_warnings
-from parcelwatch.commands.reading_options import Columns, Timezone, Units, column_map, unit_map
+from parcelwatch.commands.reading_options import (
+    Columns,
+    DateOrder,
+    Timezone,
+    Units,
+    column_map,
+    unit_map,
+)
 from parcelwatch.errors import InputError
 from parcelwatch.frost.critical import STAGES, critical_c
 from parcelwatch.weather.station import Station, read_station
@@ -30,9 +37,6 @@ StationFile = Annotated[
 Output = Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")]
 PresetName = Annotated[Preset, typer.Option(help="'paper' is the published method, to compare.")]
 Neighbours = Annotated[int, typer.Option(min=1, max=100, help="The k of --preset paper.")]
-DateOrder = Annotated[
-    Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="For dates such as 01/02/24.")
-]
 Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="A .png, .svg or .pdf file.")]
 
 
@@ -58,7 +62,7 @@ def forecast(
     paper, critical = preset == Preset.PAPER, _critical_c(crop, stage)
     if paper and (open_meteo or crop):
         raise typer.BadParameter("--preset paper takes neither --open-meteo nor --crop")
-    _require_outputs([output], plot, [readings, station_file])
+    require_outputs([output], plot, [readings, station_file])
     station = read_station(station_file)
     with _reading(readings, timezone or station.timezone, units, columns, date_order) as frame:
         from parcelwatch.frost.study import forecast_readings
@@ -94,7 +98,7 @@ def backtest(
 ) -> None:
     """Forecast from every hour after a date, from earlier readings only, and show the errors."""
     paper = preset == Preset.PAPER
-    _require_outputs([output], plot, [readings, station_file])
+    require_outputs([output], plot, [readings, station_file])
     station = read_station(station_file)
     start = _moment(test_from, station.timezone)
     with _reading(readings, timezone or station.timezone, units, columns, date_order) as frame:

@@ -1,12 +1,16 @@
 """Options that mean the same to every command that reads a logger's file."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 Timezone = Annotated[
     str | None,
     typer.Option(metavar="ZONE", help="Of times without an offset: Europe/Rome, UTC or +01:00."),
+]
+DateOrder = Annotated[
+    Literal["dmy", "mdy", "ymd"] | None,
+    typer.Option(help="For dates such as 01/02/24, when the file does not settle it."),
 ]
 Units = Annotated[
     list[str] | None,

@@ -6,7 +6,14 @@ from typing import Annotated, Literal
 import typer
 
 from parcelwatch.commands.progress import say, show_warnings
-from parcelwatch.commands.reading_options import Columns, Timezone, Units, column_map, unit_map
+from parcelwatch.commands.reading_options import (
+    Columns,
+    DateOrder,
+    Timezone,
+    Units,
+    column_map,
+    unit_map,
+)
 from parcelwatch.errors import InputError
 
 TABLE_SUFFIXES = (".csv", ".parquet")
@@ -19,10 +26,7 @@ def readings(
     timezone: Timezone = None,
     unit: Units = None,
     column: Columns = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None,
-        typer.Option(help="For dates such as 01/02/24, when the file does not settle it."),
-    ] = None,
+    date_order: DateOrder = None,
     kind: Annotated[
         Literal["station", "probe"] | None,
         typer.Option(help="Keep only the weather, or only the soil."),

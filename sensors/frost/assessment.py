@@ -53,7 +53,9 @@ def assess_parcels(organisation_id: int, parcels: QuerySet) -> list[FrostWarning
     for link in link_stations(organisation_id, parcels, lambda station: is_fit(station, now)):
         station, memory = link.station, memories.get(link.parcel)
         if station is None:
-            uncovered.append(Assessed(link.parcel, Level.UNKNOWN, "frost.no_coverage", {}, {}))
+            # The next station to stand in must know that tonight was warned of.
+            kept = {"memory": memory} if memory else {}
+            uncovered.append(Assessed(link.parcel, Level.UNKNOWN, "frost.no_coverage", {}, kept))
             continue
         if station.pk not in seen:
             seen[station.pk] = conditions(station, now)

@@ -1,5 +1,7 @@
 """Brings stations up to date: their health, their forecast, and what both mean for tonight."""
 
+import json
+import logging
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -21,6 +23,8 @@ from sensors.frost.outlooks import stored_outlooks
 from sensors.models import Device, FrostForecast, FrostModel
 from sensors.readings import load_readings
 from sensors.topics import MODEL_DUE
+
+logger = logging.getLogger(__name__)
 
 # Clocks run a little fast.
 CLOCK_SLACK = timedelta(minutes=15)
@@ -49,16 +53,14 @@ def update_stations(stations: list[Device]) -> None:
         changed += [model and model.trained_at > station.assessed_at] if station.assessed_at else []
         is_current = station.assessed_at and station.assessed_at >= issued and not any(changed)
         if station.health["state"] == "ok" and not is_current:
-            forecast = issue(
-                Model.from_bytes(bytes(model.parameters)) if model else None,
-                hourly(frame[frame["time"] <= issued]),
-                as_station(station),
-                issued,
-                outlooks.get(station.pk),
-            )
-            if forecast:
-                forecasts.append(as_row(station, forecast))
-                station.health["outlook"] = _outlook(forecasts[-1])
+            try:
+                row = _forecast(station, model, frame, issued, outlooks.get(station.pk))
+            except Exception:  # The live alarm needs no forecast, and must not fail with one.
+                logger.exception("Station %s goes without a forecast", station.pk)
+                row = None
+            if row:
+                forecasts.append(row)
+                station.health["outlook"] = _outlook(row)
         station.assessed_at, station.changed_from = now, None
     save_forecasts(forecasts)
     bulk.update_rows(stations, ["health", "assessed_at", "changed_from"])
@@ -96,6 +98,27 @@ def conditions(station: Device, now: datetime) -> Conditions:
         minimum_c=outlook["quantiles_c"] if holds else None,
         is_morning=night_start >= ends_at,
     )
+
+
+def _forecast(
+    station: Device,
+    model: FrostModel | None,
+    frame: Any,
+    issued: datetime,
+    outlook: pd.DataFrame | None,
+) -> FrostForecast | None:
+    forecast = issue(
+        Model.from_bytes(bytes(model.parameters)) if model else None,
+        hourly(frame[frame["time"] <= issued]),
+        as_station(station),
+        issued,
+        outlook,
+    )
+    if forecast is None:
+        return None
+    row = as_row(station, forecast)
+    json.dumps([row.hours, row.night], allow_nan=False)  # or PostgreSQL would refuse the batch
+    return row
 
 
 def _needs_training(station: Device, model: FrostModel | None, now: datetime) -> bool:

@@ -215,3 +215,12 @@ def test_a_damaged_first_row_of_a_headerless_file_is_reported(read):
 def test_a_time_that_a_spreadsheet_took_for_an_amount(read):
     table = read("MESS_DATUM;TT_TU\n2021081400.0;1\n2.021.081.401;2\n", None)
     assert clock(table) == ["14 00:00", "14 01:00"]
+
+
+@pytest.mark.parametrize(("last_mm", "total_mm"), [(103, 3), (0, 2939)])
+def test_a_rain_counter_becomes_rain_per_step(tmp_path, last_mm, total_mm):
+    amounts = [100 + at // 8 for at in range(29)] + [last_mm]
+    lines = [f"2024-03-01T00:{at:02}:00Z,{mm}" for at, mm in enumerate(amounts)]
+    path = tmp_path / "rain.csv"
+    path.write_text("\n".join(["time,precipitation", *lines]))
+    assert read_readings(path).frame["precipitation"].sum() == total_mm

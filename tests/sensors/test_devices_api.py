@@ -130,3 +130,17 @@ def test_new_probes_stand_on_the_named_parcel(empty, client):
     assert upload(empty, text)["counts"]["unchanged"] == 2
     (parcel,) = rows(client, "/api/v1/parcels/?parcel_id=003")
     assert [probe["parcel"] for probe in rows(client, "/api/v1/probes/")] == [parcel["id"]] * 2
+
+
+def test_an_upload_takes_the_order_of_its_dates(empty, station):
+    text = "time,air_temperature\n01/02/2024 10:00,1\n01/02/2024 11:00,2\n"
+    upload(empty, text, timezone="UTC", date_order="mdy")
+    assert rows(empty.client(), f"{station}readings/")[0]["time"] == "2024-01-02T10:00:00Z"
+
+
+def test_a_full_batch_fits_the_body_limit(client, station):
+    times = pd.date_range("2024-03-01 00:00Z", periods=10_000, freq="min")
+    batch = [{"time": t.isoformat(), "air_temperature": 1, "note": "x" * 250} for t in times]
+    url = f"{station}readings/"
+    answer = client.post(url, batch, format="json", headers={"Idempotency-Key": "full"})
+    assert answer.json()["added"] == 10_000

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 from django.contrib.gis.geos import Point
 from django.utils import timezone
-from sensors.readings import store_readings
 
 from alerts.models import Alert, Event
 from core.actors import Role
 from sensors.clock import note_due_devices
+from sensors.frost import stations
 from sensors.models import Device, Risk
+from sensors.readings import store_readings
 from tests.harness.agency import Agency, rows
 from tests.harness.farmland import register
 
@@ -186,3 +187,28 @@ def test_a_station_with_no_parcels_has_its_own_alarm(orchard):
     orchard.agency = Agency("bare")
     orchard.report(3, 6, days=0.1, station=orchard.add_station("Alone", 11.0))
     assert rung("Alone") == ["live"]
+
+
+@pytest.mark.parametrize("fault", ["raises", "nan"])
+def test_a_broken_forecast_holds_no_live_alarm_back(orchard, monkeypatch, fault):
+    issue = stations.issue
+
+    def broken(*inputs):
+        if fault == "raises":
+            raise ArithmeticError
+        forecast = issue(*inputs)
+        forecast.night.minimum_c[:] = np.nan
+        return forecast
+
+    monkeypatch.setattr(stations, "issue", broken)
+    orchard.report(3, 6, days=5)
+    assert rung("000") == rung("Valley") == ["live"]
+
+
+def test_a_station_retired_at_night_leaves_the_warning_to_the_next(orchard):
+    orchard.report(2, 6, days=0.1)
+    url = f"/api/v1/stations/{orchard.station.pk}/"
+    assert orchard.client.patch(url, {"active": False}, format="json").status_code == 200
+    orchard.agency.work()
+    orchard.report(2.5, 18, days=0.1, station=orchard.add_station("Hill", 11.05))
+    assert rung("000") == ["live"]

@@ -10,7 +10,8 @@ from parcelwatch.readers.report import Report, quoted
 from parcelwatch.weather.units import MOISTURE
 from parcelwatch.weather.variables import VARIABLES
 
-SOIL = "soil_temperature"
+SOIL, RAIN = "soil_temperature", "precipitation"
+TOTAL_READINGS = 24
 
 
 def station_frame(base: pd.DataFrame, values: dict[Field, Values], report: Report) -> pd.DataFrame:
@@ -31,7 +32,17 @@ def station_frame(base: pd.DataFrame, values: dict[Field, Values], report: Repor
         raise report.refuse("the file holds soil moisture, and no weather")
     if base["probe_id"].nunique() > 1:
         raise report.refuse("the file holds several stations; give each a file of its own")
-    return _merged(base[["time"]].assign(**columns), ["time"], report)
+    frame = _merged(base[["time"]].assign(**columns), ["time"], report)
+    if RAIN in frame and _is_running_total(rain := frame[RAIN].dropna()):
+        report.warn("the rain only ever rises, so it is read as a running total")
+        frame[RAIN] = rain.diff().round(6)
+    return frame
+
+
+def _is_running_total(rain: pd.Series) -> bool:
+    """Rain per step falls again, unless the file is short or ends in its only shower."""
+    wet = rain[rain > 0]
+    return len(wet) >= TOTAL_READINGS and rain.is_monotonic_increasing and wet.nunique() > 1
 
 
 def probe_frame(base: pd.DataFrame, values: dict[Field, Values], report: Report) -> pd.DataFrame:
