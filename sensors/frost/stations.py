@@ -49,9 +49,13 @@ def update_stations(stations: list[Device]) -> None:
         before = station.health
         station.health = _health(station, frame, now) | {"memory": before.get("memory")}
         station.health["outlook"] = before.get("outlook")
-        changed = [station.changed_from and station.changed_from <= issued]
-        changed += [model and model.trained_at > station.assessed_at] if station.assessed_at else []
-        is_current = station.assessed_at and station.assessed_at >= issued and not any(changed)
+        assessed_at = station.assessed_at
+        is_current = (
+            assessed_at
+            and assessed_at >= issued
+            and not (station.changed_from and station.changed_from <= issued)
+            and not (model and model.trained_at > assessed_at)
+        )
         if station.health["state"] == "ok" and not is_current:
             try:
                 row = _forecast(station, model, frame, issued, outlooks.get(station.pk))
