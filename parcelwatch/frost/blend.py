@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parcelwatch.frost.features import THERMOMETER, Features, Floats, later
+from parcelwatch.frost.features import THERMOMETER, Features, Floats, earlier, later
 from parcelwatch.frost.forecast import LEADS
 from parcelwatch.frost.network import BATCH, fit_network, run_network
 
 FOLDS = 4
+NETWORKS_PER_FOLD = 2
 BLOCK_HOURS = 12 * 24
 RIDGE_PENALTY = 20.0
 RIDGE_SHARE = np.minimum(0.1 + LEADS / 40, 0.45)  # far ahead, networks overfit more
@@ -20,6 +21,8 @@ LINEAR_FROM = 0.1
 OUTAGE_SHARE = 0.04
 FARTHEST_DEVIATIONS = 6
 LEAST_SPREAD = 0.3
+BIAS_DAYS = 6
+BIAS_SHARE = 0.15
 
 
 class Blend(NamedTuple):
@@ -27,7 +30,7 @@ class Blend(NamedTuple):
     deviation: Floats
     usual_change_c: Floats  # at each lead: the unit of all outputs
     ridges: Floats  # with every sensor and with the thermometer alone, by hour of the day
-    first: Floats  # layers of the networks, one per fold
+    first: Floats  # layers of the networks of all folds
     second: Floats
     third: Floats
     usual_error_c: Floats
@@ -50,8 +53,11 @@ def predict(blend: Blend, known: Features, now_c: Floats) -> Path:
     return Path(now_c[:, None] + change * blend.usual_change_c, spread_c)
 
 
-def fit(known: Features, now_c: Floats) -> tuple[Blend, Path]:
-    """Also gives each hour's forecast by the fold that did not learn from it."""
+def fit(known: Features, now_c: Floats) -> tuple[Blend, Path, Path]:
+    """Also gives each hour's forecast by the fold that did not learn from it, twice.
+
+    The second has a spread that was learnt without the late hours.
+    """
     change_c = later(now_c) - now_c[:, None]
     usual_change_c = np.nanmean(np.abs(change_c), axis=0) + 0.01
     targets = (change_c / usual_change_c).astype(np.float32)
@@ -73,22 +79,28 @@ def fit(known: Features, now_c: Floats) -> tuple[Blend, Path]:
         # Hours within a day of a held-out block share its targets.
         learnt = has_now & (np.convolve(held, np.ones(49), "same") == 0)
         ridges = _fit_ridges(inputs[learnt], targets[learnt], known.hour[learnt], known.sensor)
-        layers = fit_network(
-            patchy[learnt], targets[learnt], WIDTHS, steps=steps, linear_from=LINEAR_FROM, seed=fold
-        )
+        lesson = patchy[learnt], targets[learnt]
+        networks = [
+            fit_network(*lesson, WIDTHS, steps=steps, linear_from=LINEAR_FROM, seed=seed)
+            for seed in range(fold, FOLDS * NETWORKS_PER_FOLD, FOLDS)
+        ]
+        layers = [np.array(layer) for layer in zip(*networks, strict=True)]
         for out, rows, lacks in (
             (held_out, inputs, lacking),
             (held_out_patchy, patchy, patchy_lacking),
         ):
             linear = _run_ridges(ridges, rows[held], lacks[held], known.hour[held])
-            out[held] = _mix(linear, run_network(layers, rows[held]))
-        parts.append((ridges, *layers))
-    ridges, *stacks = (np.array(part) for part in zip(*parts, strict=True))
+            out[held] = _mix(linear, run_network(layers, rows[held]).mean(axis=0))
+        parts.append((ridges[None], *layers))
+    ridges, *stacks = (np.concatenate(part) for part in zip(*parts, strict=True))
 
     errors = np.abs(held_out_patchy - targets)
     usual_error = np.nanmean(errors, axis=0) + 1e-3
-    spread = fit_network(
-        patchy, errors / usual_error, [24], steps=steps // 4, linear_from=2.0, seed=FOLDS
+    sizes = errors / usual_error
+    early = ~is_late(now_c)
+    spread, early_spread = (
+        fit_network(patchy[rows], sizes[rows], [24], steps=steps // 4, linear_from=2.0, seed=FOLDS)
+        for rows in (slice(None), early)
     )
     usual_error_c = usual_error * usual_change_c
     ridges, first, second, third = (
@@ -98,7 +110,25 @@ def fit(known: Features, now_c: Floats) -> tuple[Blend, Path]:
         centre, deviation, usual_change_c, ridges, first, second, third, usual_error_c, *spread
     )
     temperature_c = now_c[:, None] + held_out * usual_change_c
-    return blend, Path(temperature_c, _spread(spread, inputs) * usual_error_c)
+    path, trial = (
+        Path(temperature_c, _spread(layers, inputs) * usual_error_c)
+        for layers in (spread, early_spread)
+    )
+    return blend, path, trial
+
+
+def is_late(now_c: Floats) -> NDArray[np.bool_]:
+    """The last third of the measured hours, on which the track record tries the intervals."""
+    measured = np.cumsum(np.isfinite(now_c))
+    return measured > measured[-1] * 2 / 3
+
+
+def recent_bias_c(temperature_c: Floats, now_c: Floats) -> Floats:
+    """A cautious share of how far the last days' forecasts from this hour of the day fell short."""
+    # Every lead of a forecast that is a day old has come due.
+    misses_c = later(now_c) - temperature_c
+    past_c = (np.nan_to_num(earlier(misses_c, 24 * day)) for day in range(1, BIAS_DAYS + 1))
+    return BIAS_SHARE * sum(past_c, np.zeros(misses_c.shape)) / BIAS_DAYS
 
 
 def _mix(ridges: Floats, networks: Floats) -> Floats:

@@ -60,12 +60,12 @@ def train(hours: pd.DataFrame, station: Station) -> Model:
     if np.isfinite(came_c - now_c[:, None]).sum(axis=0).min() < LEAST_HOURS:
         return Model()
     with threadpool_limits(1):  # the matrices are too small to share out
-        fitted, path = blend.fit(features(hours, station), now_c)
+        fitted, path, trial = blend.fit(features(hours, station), now_c)
     simple, _ = first_days(now_c)
     wins = (
         np.nanmean(np.abs(came_c - path.temperature_c) - np.abs(came_c - simple.temperature_c)) < 0
     )
-    path = uncertainty.adapted(path if wins else simple, now_c)
+    path, trial = (_adjusted(own if wins else simple, now_c, wins) for own in (path, trial))
     times = pd.DatetimeIndex(hours.index)
     within = nights.night_leads(times, station)
     lowest = nights.foreseen_lowest(path, within)
@@ -75,7 +75,7 @@ def train(hours: pd.DataFrame, station: Station) -> Model:
     chance = track_record.frost_chances(uncertainty.minimum_quantiles_c(lowest, errors)[evening])
     record = {
         "hours": int(np.isfinite(now_c).sum()),
-        "leads": track_record.lead_scores(path, errors, now_c),
+        "leads": track_record.lead_scores(trial, now_c),
         "nights": track_record.count_nights(chance, lowest_came_c[evening]),
     }
     return Model(fitted if wins else None, errors, record)
@@ -89,7 +89,7 @@ def foresee(model: Model, hours: pd.DataFrame, station: Station) -> tuple[Path, 
         own = blend.predict(model.blend, features(hours, station), now_c)
         # After a long silence the features are mostly blank, and the blend would be overconfident.
         path = Path(*(np.where(knows_day[:, None], *pair) for pair in zip(own, path, strict=True)))
-    path = uncertainty.adapted(path, now_c)
+    path = _adjusted(path, now_c, knows_day[:, None] & bool(model.blend))
     # An hour without a temperature takes the forecast of the hour before, one lead on.
     missed = np.flatnonzero(np.isnan(now_c[1:])) + 1
     for values in path:
@@ -130,6 +130,12 @@ def issue(
         wet_bulb_c=_wet_bulb_c(path.temperature_c[0], hours, station).astype(float),
         night=_night(path, model.errors, times[-1:], station) if knows_day[-1] else None,
     )
+
+
+def _adjusted(path: Path, now_c: Floats, is_own: NDArray[np.bool_] | np.bool_) -> Path:
+    """Learns from the last days' errors. The provisional forecast already follows those days."""
+    bias_c = is_own * blend.recent_bias_c(path.temperature_c, now_c)
+    return uncertainty.adapted(path, now_c)._replace(temperature_c=path.temperature_c + bias_c)
 
 
 def _wet_bulb_c(temperature_c: Floats, hours: pd.DataFrame, station: Station) -> Floats:

@@ -48,14 +48,19 @@ def adapted(path: Path, observed_c: Floats) -> Path:
 
 
 def calibrate(path: Path, came_c: Floats, lowest: Lowest, lowest_came_c: Floats) -> Errors:
-    hourly = (came_c - path.temperature_c) / path.spread_c
     nightly = (lowest_came_c - lowest.temperature_c) / lowest.spread_c
+    by_stage = np.array([_quantiles(nightly[lowest.stage == stage]) for stage in range(STAGES)])
+    return calibrate_hours(path, came_c)._replace(by_night_stage=by_stage)
+
+
+def calibrate_hours(path: Path, came_c: Floats) -> Errors:
+    hourly = (came_c - path.temperature_c) / path.spread_c
     by_lead = np.array([_quantiles(errors) for errors in hourly.T])
     cold = np.where(path.temperature_c <= COLD_C, hourly, np.nan)
     return Errors(
         by_lead,
         np.array([_quantiles(*pair) for pair in zip(cold.T, by_lead, strict=True)]),
-        np.array([_quantiles(nightly[lowest.stage == stage]) for stage in range(STAGES)]),
+        ASSUMED_ERRORS.by_night_stage,
     )
 
 

@@ -8,7 +8,9 @@ import pytest
 from scipy.signal import lfilter
 
 from parcelwatch.frost.backtest import backtest
+from parcelwatch.frost.blend import Path, recent_bias_c
 from parcelwatch.frost.model import RECENT, Model, issue, train
+from parcelwatch.frost.track_record import lead_scores
 from parcelwatch.weather.hourly import hourly
 from parcelwatch.weather.station import Station
 
@@ -103,3 +105,15 @@ def test_an_outlook_adds_its_front_but_not_its_bias(hours, model):
     )
     np.testing.assert_allclose(biased, plain, atol=1e-6)
     assert (np.diff(cold - plain, prepend=0) < 0).all()
+
+
+def test_the_track_record_shows_a_band_that_stopped_holding():
+    now_c = 10 + np.random.default_rng(0).normal(size=3000) * np.repeat([1, 3], [2000, 1000])
+    path = Path(np.full((3000, 24), 10.0), np.ones((3000, 24)))
+    assert all(0.25 < lead["coverage"] < 0.4 for lead in lead_scores(path, now_c))
+
+
+def test_forecasts_that_ran_warm_are_lowered_once_they_have_come_due():
+    bias_c = recent_bias_c(np.full((200, 24), 2.0), np.zeros(200))
+    assert not bias_c[:24].any()
+    np.testing.assert_allclose(bias_c[-1], -0.3)
