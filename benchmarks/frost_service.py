@@ -26,15 +26,17 @@ def main() -> None:
         from django.contrib.gis.geos import Point
         from django.db import transaction
 
+        from alerts.watches.frost import watch_stations
         from core import pending
         from core.models import Organisation, Pending
         from sensors.frost.training import train_stations
         from sensors.models import Device, FrostForecast, FrostModel, Risk
         from sensors.readings import store_readings
-        from sensors.topics import STATION_CHANGED
+        from sensors.topics import STATION_DUE
 
         claims = synthetic_claims(PARCELS)
         run(service, "import", "parcels", write_files(claims, service.home.parent)[0], "--org", "a")
+        wait_for(lambda: not Pending.objects.exists())
         now, history = datetime.now(UTC), read_readings(READINGS).frame
         history["time"] += pd.Timestamp(now).floor("30min") - history["time"].max()
         history["air_temperature"] += WARMED_BY_C
@@ -60,13 +62,15 @@ def main() -> None:
                 model.station = station
                 model.save()
             Device.objects.update(changed_from=None)
+            watch_stations([station.pk for station in stations])
+            Pending.objects.all().delete()
         wait_for(lambda: not Pending.objects.exists())
 
         FrostForecast.objects.all().delete()
         start = time.perf_counter()
         with transaction.atomic():
             Device.objects.update(assessed_at=now - timedelta(hours=1))
-            pending.note(STATION_CHANGED, [station.pk for station in stations])
+            pending.note(STATION_DUE, [station.pk for station in stations])
         wait_for(lambda: not Pending.objects.exists())
         took_s, risks = time.perf_counter() - start, Risk.objects.current().count()
         print(f"{FrostForecast.objects.count():,} forecasts and {risks:,} risks: {took_s:.1f} s")

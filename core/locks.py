@@ -14,8 +14,15 @@ class Space(IntEnum):
     SUBSCRIBING = 5
     IDEMPOTENCY = 6
     RISKS = 7
+    PENDING = 8
 
 
 def hold_until_commit(space: Space, number: int = 0) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, %s::integer)", [int(space), number])
+
+
+def try_until_commit(space: Space, number: int) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock(%s, %s::integer)", [int(space), number])
+        return cursor.fetchone()[0]

@@ -1,6 +1,7 @@
 """Short follow-up work. It is noted in the transaction of the change that calls for it."""
 
 import logging
+import zlib
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from functools import partial
@@ -10,6 +11,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from core.locks import Space, try_until_commit
 from core.models import Pending
 from core.task_names import DRAIN_PENDING
 
@@ -46,10 +48,17 @@ def due_topics() -> list[str]:
     return list(due.values_list("topic", flat=True).distinct())
 
 
-def drain(topic: str, handler: Handler, batch_rows: int = BATCH_ROWS) -> None:
-    """The handler's changes and the removal of its rows commit together, or not at all."""
+def drain(
+    topic: str, handler: Handler, batch_rows: int = BATCH_ROWS, *, solo: bool = False
+) -> None:
+    """The handler's changes and the removal of its rows commit together, or not at all.
+
+    Long work is `solo`: it takes one worker at a time, and leaves the others free.
+    """
     while True:
         with transaction.atomic():
+            if solo and not try_until_commit(Space.PENDING, zlib.crc32(topic.encode()) >> 1):
+                return
             due = Pending.objects.filter(topic=topic, due_at__lte=timezone.now())
             rows = list(due.select_for_update(skip_locked=True).order_by("pk")[:batch_rows])
             if not rows:

@@ -52,7 +52,7 @@ def update(path: Path) -> None:
 
 
 def _sources(suffixes: tuple[str, ...]) -> Iterator[Path]:
-    for package in ("core", "parcels", "alerts", "workers", "monitoring"):
+    for package in ("parcelwatch", "core", "parcels", "sensors", "alerts", "workers", "monitoring"):
         for path in sorted((ROOT / package).rglob("*")):
             if path.suffix in suffixes and "vendor" not in path.relative_to(ROOT).parts:
                 yield path

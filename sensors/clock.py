@@ -9,7 +9,7 @@ from django.utils import timezone
 from core import pending
 from sensors.frost.forecasts import STALE_AFTER
 from sensors.models import Device
-from sensors.topics import OUTLOOK_DUE, STATION_CHANGED
+from sensors.topics import OUTLOOK_DUE, STATION_DUE
 
 # Most stations report the hour just ended within this time, which saves forecasting twice.
 REPORTED_WITHIN = timedelta(minutes=2)
@@ -24,7 +24,7 @@ def note_due_devices() -> None:
     hourly = Q(assessed_at=None) | Q(assessed_at__lt=hour)
     gone_quiet = Q(health__state="ok", last_reading_at__lt=now - STALE_AFTER)
     pending.note_once(
-        STATION_CHANGED, stations.filter(hourly | gone_quiet).values_list("pk", flat=True)
+        STATION_DUE, stations.filter(hourly | gone_quiet).values_list("pk", flat=True)
     )
     outdated = ~Q(outlook__asked_at__gte=hour)
     asking = stations.filter(outdated, uses_open_meteo=True)

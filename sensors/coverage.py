@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from django.contrib.gis.geos import Polygon
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from core import bulk
 from core.places import boxes_around
@@ -40,22 +40,19 @@ def stations_of(organisation_id: int) -> QuerySet[Device]:
     return Device.objects.filter(organisation=organisation_id, kind=Device.Kind.STATION)
 
 
-def parcels_around(organisation_id: int, stations: list[Device]) -> QuerySet:
-    """Those whose link these stations have, or could take over."""
+def parcels_served(organisation_id: int, stations: list[Device], revived: list[Device]) -> QuerySet:
+    """Those that the stations stand for, or that the `revived` among them could take over."""
     parcels = present_parcels(organisation_id)
-    if len(stations) > MAX_SEARCHES:
+    if len(revived) > MAX_SEARCHES:
         return parcels
-    near = Q(pk__in=[])
-    for station in stations:
-        for box in boxes_around(*station.location.coords, 1.01 * REACH_M):
-            near |= Q(geometry__bboverlaps=Polygon.from_bbox(box))
-    assigned = Site.objects.filter(station__in=stations).values("parcel_id")
     linked = Risk.objects.filter(device__in=stations, until=None)
-    ids = {
-        *parcels.filter(near).values_list("pk", flat=True),
-        *parcels.filter(parcel_id__in=assigned).values_list("pk", flat=True),
-        *linked.values_list("parcel", flat=True),
-    }
+    ids = set(linked.values_list("parcel", flat=True))
+    for station in revived:
+        assigned = Site.objects.filter(station=station).values("parcel_id")
+        ids.update(parcels.filter(parcel_id__in=assigned).values_list("pk", flat=True))
+        for box in boxes_around(*station.location.coords, 1.01 * REACH_M):
+            near = parcels.filter(geometry__bboverlaps=Polygon.from_bbox(box))
+            ids.update(near.values_list("pk", flat=True))
     return parcels.filter(pk__in=bulk.one_of(list(ids)))
 
 

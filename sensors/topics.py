@@ -1,6 +1,7 @@
 """The pending work of sensors; see `core.pending`. Each key is a device's id."""
 
-STATION_CHANGED = "sensors.station"  # by readings, by an edit or by the clock
+STATION_CHANGED = "sensors.station"  # by readings or by an edit
+STATION_DUE = "sensors.hourly"  # apart, so that a reading never waits for the whole round
 MODEL_DUE = "sensors.training"
 OUTLOOK_DUE = "sensors.outlook"
 PROBE_CHANGED = "sensors.probe"

@@ -34,7 +34,7 @@ def work_through_jobs(organisation_id: int) -> None:
 @app.task(name=DRAIN_PENDING)
 def drain_pending(topic: str) -> None:
     work = PENDING_WORK[topic]
-    pending.drain(topic, import_string(work.handler), work.batch_rows)
+    pending.drain(topic, import_string(work.handler), work.batch_rows, solo=work.solo)
 
 
 @app.task(name="workers.sweep")

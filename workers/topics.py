@@ -13,6 +13,7 @@ class Work(NamedTuple):
     handler: str
     queue: str = DEFAULT
     batch_rows: int = 200
+    solo: bool = False
 
 
 PENDING_WORK = {
@@ -21,7 +22,8 @@ PENDING_WORK = {
     parcels.REGISTER_CHANGED: Work("alerts.watches.fields.watch_registers"),
     sensors.SITE_CHANGED: Work("alerts.watches.fields.watch_sites"),
     sensors.STATION_CHANGED: Work("alerts.watches.frost.watch_stations", URGENT, 25),
-    sensors.MODEL_DUE: Work("sensors.frost.training.train_stations", batch_rows=1),
-    sensors.BROKER_DUE: Work("alerts.fiware.visit_brokers", batch_rows=1),
-    sensors.OUTLOOK_DUE: Work("sensors.frost.outlooks.refresh_outlooks", batch_rows=1),
+    sensors.STATION_DUE: Work("alerts.watches.frost.watch_stations", URGENT, 20, solo=True),
+    sensors.MODEL_DUE: Work("sensors.frost.training.train_stations", batch_rows=1, solo=True),
+    sensors.BROKER_DUE: Work("alerts.fiware.visit_brokers", batch_rows=1, solo=True),
+    sensors.OUTLOOK_DUE: Work("sensors.frost.outlooks.refresh_outlooks", batch_rows=1, solo=True),
 }

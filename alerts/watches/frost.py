@@ -3,7 +3,7 @@
 from alerts.episodes import Finding, report
 from alerts.kinds import Kind, Severity
 from parcelwatch.frost.warning import Situation
-from sensors.coverage import parcels_around, stations_of
+from sensors.coverage import parcels_served, stations_of
 from sensors.frost.assessment import FrostWarning, assess_parcels, assess_stations
 from sensors.frost.stations import update_stations
 from sensors.models import Device, Risk
@@ -19,9 +19,13 @@ def watch_stations(station_ids: list[int]) -> None:
         take_turn(organisation_id, Risk.Kind.FROST)
         own = chosen.filter(organisation=organisation_id).order_by("pk")
         stations = list(own.select_for_update(no_key=True))
+        down = [station for station in stations if station.health.get("state") != "ok"]
         update_stations(stations)
+        revived = [station for station in down if station.health["state"] == "ok"]
         warnings = assess_stations([station for station in stations if station.active])
-        warnings += assess_parcels(organisation_id, parcels_around(organisation_id, stations))
+        warnings += assess_parcels(
+            organisation_id, parcels_served(organisation_id, stations, revived)
+        )
         _report(organisation_id, warnings)
         faults = {f"station:{station.pk}": _fault(station) for station in stations}
         report(organisation_id, Kind.SENSOR, faults)

@@ -1,0 +1,1 @@
+"""Soil probes: wetting cycles, their validity, and when to water next."""
