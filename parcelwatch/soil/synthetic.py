@@ -62,9 +62,10 @@ def simulate_probe(
     labels, irrigations = [], []
     offsets = np.zeros(len(depths))
     for first, turn in zip(firsts, turns, strict=True):
-        _break_sensors(values, ticks - first, turn, offsets, fault_rng)
         at = midnight + first * TICK
-        labels += [label for label in _labels(turn, at) if label.peak < end]
+        if begun := _labels(turn, at):  # or the fault would spoil the cycle before, unlabelled
+            _break_sensors(values, ticks - first, turn, offsets, fault_rng)
+        labels += [label for label in begun if label.peak < end]
         if not turn.is_rain:
             irrigations += [(at + on * TICK, at + off * TICK) for on, off in turn.wettings]
 

@@ -40,7 +40,7 @@ class Style:
 
 STYLES = {
     "sprinkler": Style((4, 7), (4, 10), (1.0, 1.4)),
-    "drip": Style((1, 2), (2, 6), (1.0, 1.3), wetted_share=0.35),
+    "drip": Style((1, 2), (2, 6), (1.0, 1.3), wetted_share=0.2),
     "pivot": Style((3, 4), (0.75, 2.5), (0.95, 1.25)),
     "flood": Style((7, 9), (2, 6), (1.3, 2.0)),
 }
