@@ -1,0 +1,28 @@
+"""Why a cycle is valid or not, and why a series has none. Amounts are in the probe's unit."""
+
+from parcelwatch.soil.cycle import Cycle
+from parcelwatch.translatable import N_
+
+REASONS: dict[str, str] = {
+    "empty": N_("There are no readings."),
+    "too_short": N_("The readings cover less than two days, too little to show a cycle."),
+    "flat": N_("The readings hardly change. Check that the probe is in the soil and working."),
+    "noise": N_("The readings are only noise: no rise stands out from it."),
+    "no_wetting": N_("The readings show no wetting."),
+    "open": N_("Moisture rose by %(rise)s. The cycle is judged when the next wetting ends it."),
+    "valid": N_("Moisture rose by %(rise)s, then fell steadily by %(used)s in %(hours)s hours."),
+    "gap": N_("Readings are missing for %(hours)s hours of the cycle."),
+    "stuck": N_("A sensor did not change for %(hours)s hours."),
+    "filled": N_("For %(hours)s hours the readings are a straight line, as in a filled gap."),
+    "erratic": N_("The readings jump about by %(noise)s, against a rise of %(rise)s."),
+    "slight": N_("The root zone gained only %(rise)s, too little to count as a watering."),
+    "slow_rise": N_("Moisture kept rising for %(hours)s hours, longer than it then fell."),
+    "interrupted": N_("The next wetting came only %(hours)s hours after the peak."),
+    "sudden_drop": N_("Moisture dropped by %(drop)s at once, faster than roots can take it."),
+    "stayed_wet": N_("The soil stayed at its wettest for %(hours)s hours."),
+    "no_consumption": N_("After draining, moisture fell by only %(used)s in %(hours)s hours."),
+}
+
+
+def sentence(cycle: Cycle) -> str:
+    return REASONS[cycle.reason] % cycle.facts
