@@ -9,7 +9,7 @@ from django.utils import timezone
 from core import pending
 from sensors.frost.forecasts import STALE_AFTER
 from sensors.models import Device
-from sensors.topics import OUTLOOK_DUE, STATION_DUE
+from sensors.topics import OUTLOOK_DUE, PROBE_DUE, STATION_DUE
 
 # Most stations report the hour just ended within this time, which saves forecasting twice.
 REPORTED_WITHIN = timedelta(minutes=2)
@@ -26,6 +26,8 @@ def note_due_devices() -> None:
     pending.note_once(
         STATION_DUE, stations.filter(hourly | gone_quiet).values_list("pk", flat=True)
     )
+    probes = Device.objects.filter(hourly, kind=Device.Kind.PROBE, active=True)
+    pending.note_once(PROBE_DUE, probes.values_list("pk", flat=True))
     outdated = ~Q(outlook__asked_at__gte=hour)
     asking = stations.filter(outdated, uses_open_meteo=True)
     pending.note_once(OUTLOOK_DUE, asking.values_list("pk", flat=True))

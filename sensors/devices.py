@@ -1,5 +1,6 @@
 """Creates, edits and retires stations and probes. None is ever deleted."""
 
+from datetime import timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -15,7 +16,7 @@ from parcels.topics import REGISTER_CHANGED
 from parcelwatch.weather.station import Station
 from sensors.frost.forecasts import STALE_AFTER
 from sensors.models import Device
-from sensors.topics import STATION_CHANGED
+from sensors.readings import TOPICS
 
 EDITABLE = [
     "name",
@@ -34,12 +35,22 @@ def as_station(device: Device) -> Station:
     return Station(device.name, latitude, longitude, device.altitude_m, device.timezone)
 
 
+def stale_after(device: Device) -> timedelta:
+    """A probe's depends on how often it reports."""
+    return timedelta(seconds=device.health.get("stale_after_s", STALE_AFTER.total_seconds()))
+
+
+def is_silent(device: Device) -> bool:
+    last_at = device.last_reading_at
+    return last_at is None or timezone.now() - last_at > stale_after(device)
+
+
 def health_of(device: Device) -> dict[str, Any]:
     """As last assessed, but silent once the data is stale, even if no worker has run."""
     unknown = dict.fromkeys(SHOWN_HEALTH)
     if device.last_reading_at is None:
         return {"state": "new"} | unknown
-    if timezone.now() - device.last_reading_at > STALE_AFTER:
+    if is_silent(device):
         return {"state": "silent"} | unknown
     state = device.health.get("state", "new" if device.kind == Device.Kind.STATION else "ok")
     return {"state": state} | {name: device.health.get(name) for name in SHOWN_HEALTH}
@@ -91,7 +102,6 @@ def _save(actor: Actor, device: Device, before: dict[str, Any], given: dict[str,
     action = f"device.{'changed' if before else 'created'}"
     was = {name: before[name] for name in after} if before else None
     audit.record(actor, action, device, before=was, after=after)
-    if device.kind == Device.Kind.STATION:
-        pending.note(STATION_CHANGED, [device.pk])
+    pending.note(TOPICS[device.kind], [device.pk])
     pending.note(REGISTER_CHANGED, [device.organisation_id])
     return device

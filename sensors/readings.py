@@ -17,11 +17,13 @@ from core import bulk, pending
 from parcelwatch.weather.variables import VARIABLES
 from sensors.models import Device, Reading
 from sensors.readings_partitions import ensure_partitions
-from sensors.topics import STATION_CHANGED
+from sensors.topics import PROBE_CHANGED, RAIN_LATE, STATION_CHANGED
 
 # A clock that has lost its setting starts again in 1970 or 1980.
 EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
 MAX_AHEAD = timedelta(minutes=10)
+# Fresher rain bears only on cycles that are still open, and their next update reads it.
+RAIN_LATE_AFTER = timedelta(hours=2)
 LARGEST = float(np.finfo(np.float32).max)
 DIGITS = 6  # as many as a float4 is sure to keep
 
@@ -29,7 +31,7 @@ QUANTITIES: dict[str, list[str]] = {
     Device.Kind.STATION: list(VARIABLES),
     Device.Kind.PROBE: ["moisture", "soil_temperature"],
 }
-TOPICS: dict[str, str] = {Device.Kind.STATION: STATION_CHANGED}
+TOPICS: dict[str, str] = {Device.Kind.STATION: STATION_CHANGED, Device.Kind.PROBE: PROBE_CHANGED}
 
 # Rows leave PostgreSQL packed in its binary format, which NumPy reads without a loop.
 EPOCH = np.datetime64("2000-01-01", "us")
@@ -115,7 +117,7 @@ def store_rows(device: Device, frame: pd.DataFrame) -> NDArray[np.int64]:
         changed = _write(device, keys[~added], values[~added], _merging(list(values)))
         outcomes[np.isin(keys, changed)] = Result.CHANGED
     if len(news := times[outcomes != Result.UNCHANGED]):
-        _note_news(device, news)
+        _note_news(device, news, has_rain="precipitation" in given)
 
     by_row = outcomes[key_at]
     if len(keys) < len(frame):
@@ -184,7 +186,7 @@ def _write(
     return np.frombuffer(b"".join(written), keys.dtype)
 
 
-def _note_news(device: Device, times_utc: NDArray[np.datetime64]) -> None:
+def _note_news(device: Device, times_utc: NDArray[np.datetime64], *, has_rain: bool) -> None:
     """Last of all, because the worker that raises alarms waits for the device's row."""
     first, last = (end.item().replace(tzinfo=UTC) for end in (times_utc.min(), times_utc.max()))
     marks = {
@@ -194,8 +196,9 @@ def _note_news(device: Device, times_utc: NDArray[np.datetime64]) -> None:
     }
     Device.objects.filter(pk=device.pk).update(**marks)
     device.refresh_from_db(fields=list(marks))
-    if topic := TOPICS.get(device.kind):
-        pending.note(topic, [device.pk])
+    pending.note(TOPICS[device.kind], [device.pk])
+    if has_rain and timezone.now() - first > RAIN_LATE_AFTER:
+        pending.note(RAIN_LATE, [device.pk])
 
 
 def _frame(kind: str, packed: bytes) -> pd.DataFrame:

@@ -5,6 +5,8 @@ STATION_DUE = "sensors.hourly"  # apart, so that a reading never waits for the w
 MODEL_DUE = "sensors.training"
 OUTLOOK_DUE = "sensors.outlook"
 PROBE_CHANGED = "sensors.probe"
+PROBE_DUE = "sensors.probe_hourly"
+RAIN_LATE = "sensors.rain"  # at a station
 # The key is a parcel's id.
 SITE_CHANGED = "sensors.site"
 # The key is a FIWARE broker's id.

@@ -2,6 +2,7 @@
 
 from django.urls import path
 
+from sensors.api import soil
 from sensors.api.frost import ForecastView, GrowthStagesView, TrackRecordView
 from sensors.api.sites import SiteView
 from sensors.fiware.notifications import NotifyView
@@ -10,6 +11,14 @@ urlpatterns = [
     path("api/v1/fiware/notify/", NotifyView.as_view(), name="fiware-notify"),
     path("api/v1/stations/<int:pk>/forecast/", ForecastView.as_view()),
     path("api/v1/stations/<int:pk>/track-record/", TrackRecordView.as_view()),
+    path("api/v1/probes/<int:pk>/cycles/", soil.CyclesView.as_view()),
+    path("api/v1/probes/<int:pk>/cycles/<int:cycle>/correct/", soil.CorrectionView.as_view()),
+    path("api/v1/probes/<int:pk>/schedule/", soil.ScheduleView.as_view()),
+    path("api/v1/probes/<int:pk>/series/", soil.SeriesView.as_view()),
+    path("api/v1/probes/<int:pk>/settings/", soil.SoilSettingsView.as_view()),
+    path("api/v1/probes/<int:pk>/irrigations/", soil.IrrigationsView.as_view()),
+    path("api/v1/probes/<int:pk>/irrigations/<int:irrigation>/", soil.IrrigationView.as_view()),
+    path("api/v1/probes/<int:pk>/confusion/", soil.ConfusionView.as_view()),
     path("api/v1/growth-stages/", GrowthStagesView.as_view()),
     path("api/v1/parcels/<int:pk>/site/", SiteView.as_view()),
 ]

@@ -45,10 +45,42 @@ WORDINGS = {
         _("No station is within 10 km and 200 m of altitude of %(name)s."),
         _("Add a station, or assign one to the parcel."),
     ),
+    "soil.fine": Wording(_("%(name)s has enough water for the next two days."), ""),
+    "soil.soon": Wording(
+        _("%(name)s will need water by %(due_on)s."), _("Order water or plan the irrigation now.")
+    ),
+    "soil.due": Wording(
+        _("Irrigation is due at %(name)s by %(due_on)s."),
+        _("Irrigate up to the full line, unless enough rain is on its way."),
+    ),
+    "soil.dry": Wording(
+        _("The soil at %(name)s has dried below the refill line."),
+        _("Irrigate as soon as you can: the crop may be short of water."),
+    ),
+    "soil.waterlogged": Wording(
+        _("The soil at %(name)s has stayed above the full line for a day or more."),
+        _("Hold back irrigation, and look for a leak or a blocked drain."),
+    ),
+    "soil.not_arrived": Wording(
+        _("The irrigation of %(irrigated_on)s at %(name)s did not reach the roots."),
+        _("Check the pump, valves, filters and emitters. If they work, irrigate for longer."),
+    ),
+    "soil.unknown": Wording(
+        _("The soil water of %(name)s is unknown: probe %(probe)s cannot tell at present."),
+        _("Check the soil in the field yourself."),
+    ),
+    "soil.no_line": Wording(
+        _("The soil water of %(name)s is unknown: probe %(probe)s has no refill line yet."),
+        _("An adviser can set the line. Until then, check the soil in the field yourself."),
+    ),
     "stale": Wording(_("The data for %(name)s is too old to say."), ""),
     "sensor.silent": Wording(
         _("%(name)s has sent nothing since %(last_at)s."),
         _("Check its power and its connection. Until then, its risks are unknown."),
+    ),
+    "sensor.stuck": Wording(
+        _("%(name)s has repeated the same reading since %(since_on)s."),
+        _("Check the sensor and its cable. Until then, its risks are unknown."),
     ),
     "sensor.faulty": Wording(
         _("%(name)s sends no usable temperature."),
