@@ -19,6 +19,7 @@ from parcelwatch.commands.reading_options import (
     Timezone,
     Units,
     column_map,
+    first_test_moment,
     unit_map,
 )
 from parcelwatch.errors import InputError
@@ -100,7 +101,7 @@ def backtest(
     paper = preset == Preset.PAPER
     require_outputs([output], plot, [readings, station_file])
     station = read_station(station_file)
-    start = _moment(test_from, station.timezone)
+    start = first_test_moment(test_from, ZoneInfo(station.timezone))
     with _reading(readings, timezone or station.timezone, units, columns, date_order) as frame:
         from parcelwatch.frost.study import backtest_readings, errors_by_lead
         from parcelwatch.frost.summary import backtest_lines
@@ -156,16 +157,6 @@ def _critical_c(crop: str | None, stage: str | None) -> float | None:
     if critical is None:
         raise typer.BadParameter(f"choose one of {', '.join(STAGES[crop])}", param_hint="'--stage'")
     return critical
-
-
-def _moment(text: str, timezone: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(text)
-        return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(timezone)).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise typer.BadParameter(
-            f"{text!r} is not a date such as 2024-03-01", param_hint="'--test-from'"
-        ) from None
 
 
 def _outlook(station: Station, readings: "pd.DataFrame") -> "pd.DataFrame | None":

@@ -1,5 +1,6 @@
 """Options that mean the same to every command that reads a logger's file."""
 
+from datetime import UTC, datetime, tzinfo
 from typing import Annotated, Literal
 
 import typer
@@ -32,6 +33,17 @@ def unit_map(pairs: list[str] | None) -> dict[str, str]:
 def column_map(pairs: list[str] | None) -> dict[str, str]:
     """The value of `Columns`."""
     return _mapping(pairs, "--column", "T2=air_temperature")
+
+
+def first_test_moment(text: str, zone: tzinfo) -> datetime:
+    """The value of `--test-from`."""
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise typer.BadParameter(
+            f"{text!r} is not a date such as 2024-03-01", param_hint="'--test-from'"
+        ) from None
 
 
 def _mapping(pairs: list[str] | None, option: str, example: str) -> dict[str, str]:

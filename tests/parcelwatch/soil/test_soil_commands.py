@@ -1,0 +1,80 @@
+"""The commands on synthetic probes."""
+
+from datetime import UTC, datetime
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from parcelwatch.commands.soil import app
+from parcelwatch.errors import InputError
+from parcelwatch.readers.soil_records import Records
+from parcelwatch.soil.synthetic import simulate_probe
+
+COLUMNS = ["probe_id", "start", "peak", "consumption_start", "end", "verdict", "reason"]
+
+
+@pytest.fixture
+def probe(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    start = datetime(2024, 5, 1, tzinfo=UTC)
+    probe = simulate_probe(1, start=start, days=40, step_minutes=30, faults=False)
+    flat = probe.frame.assign(probe_id="flat", moisture=25.0)
+    pd.concat([probe.frame.assign(probe_id="good"), flat]).to_csv("in.csv", index=False)
+    return probe
+
+
+def run(words):
+    return CliRunner().invoke(app, words.split(), catch_exceptions=False)
+
+
+def test_cycles_with_everything_known(probe):
+    probe.rain.rename("rain_mm").to_csv("rain.csv", index_label="time")
+    pd.DataFrame(probe.irrigations, columns=["start", "end"]).to_csv("log.csv")
+    pd.DataFrame(probe.labels[:-1]).to_csv("labels.csv")
+    known = "--rain rain.csv --irrigations log.csv --labels labels.csv"
+    result = run(f"cycles in.csv -o out.csv {known} --plot out.png --timezone Europe/Rome")
+    table = pd.read_csv("out.csv")
+    assert list(table)[:7] == COLUMNS
+    assert list(table["verdict"]) == ["valid"] * (len(probe.labels) - 1) + ["open"]
+    assert table["start"].str.endswith("+02:00").all()
+    assert "irrigation" in set(table["water"])
+    assert f"good: TP {len(table) - 1}, FP 0" in result.stdout
+    assert "flat: no cycles. " in result.stderr
+
+
+def test_backtest_and_schedule(probe):
+    run("backtest in.csv --test-from 2024-06-08 -o out.csv")
+    table = pd.read_csv("out.csv")
+    assert list(table)[:4] == ["probe_id", "issued", "lead_hours", "moisture"]
+    assert table["issued"].min() == "2024-06-08T00:00:00+00:00"
+    result = run("schedule in.csv --refill 1 -o out.csv")
+    assert "Refill line: 1 (adviser)" in result.stdout
+    assert set(pd.read_csv("out.csv")["probe_id"]) == {"flat", "good"}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "cycles in.csv -o out.csv --alphabet 5",
+        "cycles in.csv -o out.csv --preset paper --root-depth 40",
+        "schedule in.csv --full 20 --refill 30",
+        "schedule in.csv --full nan",
+    ],
+)
+def test_options_that_do_not_fit(words):
+    assert run(words).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("start,end\n2024-05-02 10:00,2024-05-02 12:00", "row 2: the time has no time zone"),
+        ("start,end\n2024-05-02T10:00Z,2024-05-02T09:00Z", "row 2: the irrigation ends before"),
+        ("probe_id,start,end\nb,2024-05-02T10:00Z,2024-05-02T12:00Z", "no probe here"),
+    ],
+)
+def test_a_log_that_cannot_be_used(tmp_path, text, cause):
+    (tmp_path / "log.csv").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        Records(["a"]).irrigations(tmp_path / "log.csv")
