@@ -21,6 +21,18 @@ REASONS: dict[str, str] = {
     "sudden_drop": N_("Moisture dropped by %(drop)s at once, faster than roots can take it."),
     "stayed_wet": N_("The soil stayed at its wettest for %(hours)s hours."),
     "no_consumption": N_("After draining, moisture fell by only %(used)s in %(hours)s hours."),
+    "paper_open": N_("The cycle is judged when the next wetting ends it."),
+    "paper_too_short": N_("The cycle lasted less than 2 days."),
+    "paper_too_long": N_("The cycle lasted more than 10 days."),
+    "paper_small_range": N_("Moisture varied by no more than one point."),
+    "paper_brief_irrigation": N_("Moisture rose for no more than 2 hours."),
+    "paper_rules_met": N_("The cycle meets the three basic rules."),
+    "paper_common": N_("The cycle follows this probe's commonest patterns."),
+    "paper_rare": N_("The cycle does not follow this probe's commonest patterns."),
+    "paper_like_references": N_("The cycle is shaped like the reference cycles."),
+    "paper_unlike_references": N_("The cycle is not shaped like the reference cycles."),
+    "paper_usual_moisture": N_("Moisture stayed in the range of the reference cycles."),
+    "paper_unusual_moisture": N_("Moisture lay outside the range of the reference cycles."),
 }
 
 

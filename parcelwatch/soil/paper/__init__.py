@@ -39,7 +39,7 @@ def paper_cycles(
     series = probe_series(frame, root_depth_cm=root_depth_cm)
     known = ~np.isnan(series.root)
     times, moisture = series.times[known], series.root[known].astype(float)
-    values = moisture / series.point
+    values = moisture / _point(moisture, series.point)
     sections = segment(values, series.step, dead_band=dead_band)
     start = sections.start
     if not len(start):
@@ -70,6 +70,12 @@ def paper_cycles(
             strict=True,
         )
     ]
+
+
+def _point(moisture: Values, vendor_point: float) -> float:
+    """The paper's thresholds are on a scale of 0 to 100, so percentages stay as they are."""
+    usual = np.median(moisture) if len(moisture) else 0
+    return 0.01 if 0 <= usual <= 1 else 1 if 1 < usual <= 100 else vendor_point
 
 
 def _members(method: Method, alphabet: int | None, word_length: int | None) -> Members:
@@ -113,7 +119,9 @@ def _judge(
     if method is Method.RULES:
         return [(Verdict.VALID, "paper_rules_met", None)] * count
     if method is Method.TRP:
-        return _voted(trp.trp_votes(values, start, *members)[survivors], "paper_common", "paper_rare")
+        return _voted(
+            trp.trp_votes(values, start, *members)[survivors], "paper_common", "paper_rare"
+        )
     cycles = [values[start[at] : start[at + 1]] for at in survivors]
     if method is Method.PRETRP:
         return _voted(trp.pretrp_votes(cycles, *members), "paper_common", "paper_rare")

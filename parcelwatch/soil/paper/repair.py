@@ -76,7 +76,7 @@ def grammar(words: Positions) -> Ints:
             pairs[pair, STOP] += 1
 
     def still_has(pair: int, expected: int) -> bool:
-        """Drops lost places, and queues a pair again that has fallen short. In AAA, AA counts once."""
+        """Drops lost places, and requeues a pair that falls short. In AAA, AA counts once."""
         stop, count, taken = pairs[pair, FIRST], 0, NONE
         for at in range(pairs[pair, FIRST], pairs[pair, STOP]):
             place = places[at]
