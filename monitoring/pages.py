@@ -15,7 +15,7 @@ from parcels.crop_groups_page import crop_groups_page
 from parcels.insight_page import crops_page
 from parcels.pages import review_map
 from parcels.upload_page import upload_page
-from sensors.pages import sensors_page, station_page
+from sensors.pages import probe_page, sensors_page, station_page
 
 # One catalogue holds the text of every app. A cookie holds the chosen language.
 messages = vary_on_cookie(conditional_page(JavaScriptCatalog.as_view(packages=["monitoring"])))
@@ -29,6 +29,7 @@ urlpatterns = [
     path("admin/crops/", site.admin_view(crops_page), name="crops"),
     path("admin/sensors/", site.admin_view(sensors_page), name="sensors"),
     path("admin/stations/<int:pk>/", site.admin_view(station_page), name="station"),
+    path("admin/probes/<int:pk>/", site.admin_view(probe_page), name="probe"),
     path("admin/upload/", site.admin_view(upload_page), name="upload"),
     path("admin/subscriptions/", site.admin_view(subscriptions_page), name="subscriptions"),
     path("admin/messages.js", cache_control(private=True, max_age=300)(messages), name="messages"),

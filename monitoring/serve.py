@@ -38,6 +38,7 @@ def serve_demo(host: str, port: int) -> None:
     os.environ.setdefault("PARCELWATCH_EMAIL_URL", "dummymail://")  # shown in the delivery log
     with _running(host, port) as supervisor:
         from monitoring.demo.district import demo_is_ready, load_demo
+        from monitoring.demo.probes import top_up_probes
         from monitoring.demo.stations import plant_orchards, top_up_stations
 
         login = load_demo(home_dir())
@@ -47,7 +48,13 @@ def serve_demo(host: str, port: int) -> None:
                 while not demo_is_ready():
                     _watch(supervisor)
         plant_orchards()
-        _stay_up(supervisor, host, port, login, top_up_stations)
+        top_up_probes()
+
+        def top_up() -> None:
+            top_up_stations()
+            top_up_probes()
+
+        _stay_up(supervisor, host, port, login, top_up)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The list of sensors and each station's page. Their scripts use the REST API."""
+"""The list of sensors and each one's page. Their scripts use the REST API."""
 
 from zoneinfo import available_timezones
 
@@ -37,6 +37,23 @@ def station_page(request: HttpRequest, pk: int) -> HttpResponse:
         "config": _config() | {"station": pk},
     }
     return render(request, "sensors/station.html", site.each_context(request) | context)
+
+
+def probe_page(request: HttpRequest, pk: int) -> HttpResponse:
+    actor = actor_of(request)
+    if actor is None:
+        return redirect("admin:index")
+    probe = get_object_or_404(Device.objects.visible_to(actor), pk=pk, kind=Device.Kind.PROBE)
+    may_advise = actor.may_write(STAFF)
+    context = {
+        "title": probe.name,
+        "in_sensors": True,
+        "probe_id": str(pk),
+        "parcel": probe.parcel,
+        "may_advise": may_advise,
+        "config": _config() | {"probe": pk, "mayAdvise": may_advise},
+    }
+    return render(request, "sensors/probe.html", site.each_context(request) | context)
 
 
 def _config() -> dict[str, object]:

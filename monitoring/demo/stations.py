@@ -8,6 +8,7 @@ import pandas as pd
 from django.contrib.gis.db.models.functions import Distance
 from django.contrib.gis.geos import Point
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.actors import Actor
@@ -71,7 +72,7 @@ ORCHARDS = [
 @transaction.atomic
 def top_up_stations() -> None:
     """Store what each station has measured since its last reading."""
-    actor, now = _operator(), timezone.now()
+    actor, now = operator(), timezone.now()
     for spot in SPOTS:
         station = Device.objects.visible_to(actor).filter(name=spot.name).first() or create_device(
             actor,
@@ -114,14 +115,18 @@ def readings_since(spot: Spot, last_at: datetime | None, now: datetime) -> pd.Da
 @transaction.atomic
 def plant_orchards() -> None:
     """Once the parcels are there, and unless somebody has described one."""
-    actor = _operator()
+    actor = operator()
     if Site.objects.filter(organisation=actor.organisation).exists():
         return
-    hollow = Point(HOLLOW.longitude, HOLLOW.latitude, srid=4326)
-    nearest = Parcel.objects.visible_to(actor).order_by(Distance("geometry", hollow))
+    nearest = parcels_by_distance(actor, HOLLOW)
     for parcel, (crop, stage, offset_c) in zip(nearest[: len(ORCHARDS)], ORCHARDS, strict=False):
         describe_site(actor, parcel, frost_crop=crop, stage=stage, frost_offset_c=offset_c)
 
 
-def _operator() -> Actor:
+def parcels_by_distance(actor: Actor, spot: Spot) -> QuerySet[Parcel]:
+    place = Point(spot.longitude, spot.latitude, srid=4326)
+    return Parcel.objects.visible_to(actor).order_by(Distance("geometry", place))
+
+
+def operator() -> Actor:
     return Actor.operator(Organisation.objects.get(slug=SLUG), "demo")

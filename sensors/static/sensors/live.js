@@ -4,6 +4,8 @@ import { guarded } from "../alerts/subscriptions/actions.js";
 import { byId, showText } from "../parcels/map/dom.js";
 
 const EVERY_MS = 15_000;
+const REASSESSED_WITHIN_MS = [0, 1000, 4000];
+const CHANGED = "sensor-changed";
 
 /** Returns a function that refreshes at once. After a failure, old figures lose their colour. */
 export function keepFresh(load) {
@@ -17,6 +19,7 @@ export function keepFresh(load) {
   const refreshIfSeen = () => document.hidden || refresh();
   setInterval(refreshIfSeen, EVERY_MS);
   document.addEventListener("visibilitychange", refreshIfSeen);
+  document.addEventListener(CHANGED, refresh);
   refresh();
   return refresh;
 }
@@ -29,4 +32,9 @@ export function onSave(dialog, save) {
     await save(Object.fromEntries(new FormData(form)));
     dialog.close();
   });
+}
+
+/** Refreshes at once, and again when a worker has had time to weigh the change. */
+export function changed() {
+  for (const delay of REASSESSED_WITHIN_MS) setTimeout(() => document.dispatchEvent(new Event(CHANGED)), delay);
 }

@@ -17,6 +17,7 @@ export function healthBadge(state) {
     ok: ["none", gettext("Reporting")],
     silent: ["alert", gettext("Silent")],
     faulty: ["alert", gettext("Faulty")],
+    stuck: ["alert", gettext("Stuck")],
     new: ["unknown", gettext("No readings yet")],
     unchecked: ["unknown", gettext("Being checked")],
     unused: ["unknown", gettext("Not in use")],

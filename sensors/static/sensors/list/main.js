@@ -1,69 +1,72 @@
-// The stations, each with its health, its latest temperature and tonight's outlook.
+// The lists of stations and probes, and the dialog that adds one.
 
 import { line, write } from "../../alerts/subscriptions/actions.js";
 import { getAll } from "../../parcels/map/api.js";
 import { byId, element } from "../../parcels/map/dom.js";
-import { probability } from "../../parcels/map/format.js";
 import { keepFresh, onSave } from "../live.js";
-import { healthBadge, loadForecast, nightBadge, nightOf, stateOf } from "../station_state.js";
-import { ago, celsius, clock, say, UNKNOWN } from "../words.js";
+import { showProbe, showSchedule } from "./probes.js";
+import { showNight, showStation } from "./stations.js";
 
-const pageOf = (station) => `/admin/stations/${station.id}/`;
-const inSight = new Set(); // of a thousand stations, only these are asked for their forecast
-const rows = new Map();
+const KINDS = {
+  stations: { show: showStation, showOutlook: showNight, rows: new Map() },
+  probes: { show: showProbe, showOutlook: showSchedule, rows: new Map() },
+};
+const pageOf = (kind, device) => `/admin/${kind}/${device.id}/`;
+const inSight = new Set(); // of a thousand devices, only these are asked for their forecast
 const watcher = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) {
     inSight[isIntersecting ? "add" : "delete"](target);
-    if (isIntersecting) showNight(target);
+    if (isIntersecting) target.showOutlook();
   }
 });
 
-function showStation(station) {
-  if (!rows.has(station.id)) {
-    const link = element("a", { href: pageOf(station) });
-    const row = element("li", {}, line("name", link, line("")), line("latest"), line("night"));
-    rows.set(station.id, row);
-    byId("stations").append(row);
-    watcher.observe(row);
+async function refreshList(kind) {
+  const { show, showOutlook, rows } = KINDS[kind];
+  const devices = await getAll(`${kind}/`, { page_size: 1000 });
+  const ids = new Set(devices.map(({ id }) => id));
+  for (const [id, row] of rows) row.hidden = !ids.has(id);
+  for (const device of devices) {
+    if (!rows.has(device.id)) rows.set(device.id, addRow(kind, device));
+    const row = rows.get(device.id);
+    row.showOutlook = () => showOutlook(row, device);
+    row.querySelector("a").textContent = device.name;
+    show(row, device);
   }
-  const row = Object.assign(rows.get(station.id), { station });
-  const state = stateOf(station);
-  row.querySelector("a").textContent = station.name;
-  row.querySelector(".name div").replaceChildren(healthBadge(state));
-  row.querySelector(".latest").replaceChildren(
-    element("strong", {}, state === "ok" ? celsius(station.health.temperature_c) : UNKNOWN),
-    line("note", station.last_reading_at && ago(station.last_reading_at)),
-  );
+  byId(`no-${kind}`).hidden = devices.length > 0;
 }
 
-async function showNight(row) {
-  const { station } = row;
-  const forecast = stateOf(station) === "ok" ? await loadForecast(station).catch(() => null) : null;
-  const night = nightOf(station, forecast);
-  const text = night
-    ? say(gettext("Tonight %(minimum)s around %(hour)s, chance of frost %(chance)s"), {
-        minimum: celsius(night.minimum),
-        hour: clock(night.coldest_at, station.timezone),
-        chance: probability(night.frost_probability),
-      })
-    : gettext("No current forecast");
-  const caveat = night && forecast.provisional && ` (${gettext("provisional")})`;
-  row.querySelector(".night").replaceChildren(nightBadge(night), line("note", text, caveat));
+function addRow(kind, device) {
+  const link = element("a", { href: pageOf(kind, device) });
+  const row = element("li", {}, line("name", link, line("")), line("latest"), line("outlook"));
+  byId(kind).append(row);
+  watcher.observe(row);
+  return row;
+}
+
+/** The register has a row for each season; the last one imported is taken. */
+async function findParcel(parcelId) {
+  const found = await getAll("parcels/", { parcel_id: parcelId });
+  if (!found.length) throw new Error(gettext("No parcel has this id."));
+  return Math.max(...found.map(({ id }) => id));
+}
+
+function offerAdding(kind, title) {
+  const dialog = byId("adding");
+  byId("adding-title").textContent = title;
+  for (const part of dialog.querySelectorAll("[data-for]")) part.hidden = part.dataset.for !== kind;
+  dialog.querySelector("[name=timezone]").value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+  onSave(dialog, async ({ parcel_id: parcelId, ...given }) => {
+    if (kind === "probes" && parcelId.trim()) given.parcel = await findParcel(parcelId.trim());
+    location.assign(pageOf(kind, await write("POST", `${kind}/`, { ...given, altitude_m: given.altitude_m || null })));
+  });
+  dialog.showModal();
 }
 
 keepFresh(async () => {
-  const stations = await getAll("stations/", { page_size: 1000 });
-  const ids = new Set(stations.map(({ id }) => id));
-  for (const [id, row] of rows) row.hidden = !ids.has(id);
-  stations.forEach(showStation);
-  byId("no-stations").hidden = stations.length > 0;
-  await Promise.all([...inSight].map(showNight));
+  await Promise.all(Object.keys(KINDS).map(refreshList));
+  await Promise.all([...inSight].map((row) => row.showOutlook()));
 });
 
-if (byId("add")) {
-  byId("adding").querySelector("[name=timezone]").value = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  byId("add").onclick = () => byId("adding").showModal();
-  onSave(byId("adding"), async (given) => {
-    location.assign(pageOf(await write("POST", "stations/", { ...given, altitude_m: given.altitude_m || null })));
-  });
+for (const kind of Object.keys(KINDS)) {
+  byId(`add-${kind}`)?.addEventListener("click", ({ target }) => offerAdding(kind, target.textContent));
 }

@@ -4,12 +4,11 @@ import { line, write } from "../../alerts/subscriptions/actions.js";
 import { get, getAll, getNext, latestOnly } from "../../parcels/map/api.js";
 import { byId, config, element, showText } from "../../parcels/map/dom.js";
 import { distance, probability } from "../../parcels/map/format.js";
-import { onSave } from "../live.js";
+import { changed, onSave } from "../live.js";
 import { celsius, clock, levelBadge, say } from "../words.js";
 
 const FIRST_ROWS = 6;
 const MORE_ROWS = 50;
-const REASSESSED_WITHIN_MS = [1000, 4000];
 const dialog = byId("describing");
 const fields = dialog.querySelector("form").elements;
 let wanted = FIRST_ROWS;
@@ -101,7 +100,7 @@ function offerStages() {
 fields.frost_crop.onchange = offerStages;
 onSave(dialog, async (given) => {
   await write("PATCH", `parcels/${described}/site/`, given);
-  for (const delay of REASSESSED_WITHIN_MS) setTimeout(() => refreshParcels().catch(complain), delay);
+  changed();
 });
 byId("find").oninput = () => refreshParcels().catch(complain);
 byId("more").onclick = () => {

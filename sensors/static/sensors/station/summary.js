@@ -1,15 +1,13 @@
 // The cards for now and for tonight.
 
-import { byId, element, showText } from "../../parcels/map/dom.js";
-import { number, probability } from "../../parcels/map/format.js";
+import { byId } from "../../parcels/map/dom.js";
+import { probability } from "../../parcels/map/format.js";
+import { fill, showPlace } from "../cards.js";
 import { healthBadge, nightBadge, nightOf, stateOf } from "../station_state.js";
 import { ago, celsius, clock, decimal, say, UNKNOWN } from "../words.js";
 
 export function showSummary(station, forecast) {
-  const altitude = station.altitude_m !== null && `${number(station.altitude_m)} m`;
-  const zone = say(gettext("Times are in %(zone)s"), { zone: station.timezone });
-  const spot = `${decimal(station.latitude, 3)}°, ${decimal(station.longitude, 3)}°`;
-  byId("place").textContent = [spot, altitude, zone].filter(Boolean).join(" · ");
+  showPlace(station);
   showNow(station);
   showTonight(station, forecast);
 }
@@ -54,18 +52,4 @@ function caveat(night, forecast) {
   return say(gettext("Tonight is unknown: the last forecast was issued %(ago)s and does not hold. Check the temperature yourself."), {
     ago: ago(forecast.issued),
   });
-}
-
-function fill(card, caution, figures) {
-  const entries = figures.map(([label, value, note]) =>
-    element(
-      "div",
-      {},
-      element("dt", {}, label),
-      element("dd", { className: "figure" }, value),
-      note && element("dd", { className: "note" }, note),
-    ),
-  );
-  byId(card).querySelector("dl").replaceChildren(...entries);
-  showText(byId(card).querySelector(".caution"), caution || "");
 }
