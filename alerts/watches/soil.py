@@ -33,7 +33,7 @@ def watch_parcels(organisation_id: int, parcel_ids: list[int] | None = None) -> 
 
 def watch_late_rain(station_ids: list[int]) -> None:
     """It may change cycles that were final, or make the station a probe's gauge."""
-    reached = set()
+    reached: set[int] = set()
     for station in Device.objects.filter(pk__in=station_ids):
         probes = Device.objects.filter(organisation=station.organisation_id, kind=Device.Kind.PROBE)
         reached.update(probe.pk for probe in within_reach(station, list(probes.only("location"))))
@@ -51,6 +51,7 @@ def _assess(organisation_id: int, profiles: list[SoilProfile]) -> list[int]:
     findings: dict[Kind, dict[str, Finding | None]] = {Kind.SOIL_WATER: {}, Kind.SENSOR: {}}
     for profile in profiles:
         probe = profile.probe
+        parcel = parcel_of.get(probe.pk, probe.parcel_id)
         for alarm, (wording, level) in assessment.ALARMS.items():
             is_fault, facts = level == Level.UNKNOWN, profile.alarms.get(alarm)
             own = findings[Kind.SENSOR if is_fault else Kind.SOIL_WATER]
@@ -61,10 +62,12 @@ def _assess(organisation_id: int, profiles: list[SoilProfile]) -> list[int]:
                     Severity.ALERT if is_fault else Severity(level),
                     wording,
                     probe.name,
-                    *probe.location.coords,
-                    parcel=parcel_of.get(probe.pk, probe.parcel_id),
+                    probe.location.x,
+                    probe.location.y,
+                    parcel=parcel,
                     facts=assessment.spoken_facts(probe, facts),
-                    evidence=facts | {"probe_id": probe.pk},
+                    # With the parcel, so that a standing alert follows it into a new season.
+                    evidence=facts | {"probe_id": probe.pk, "parcel": parcel},
                 )
     for kind, found in findings.items():
         report(organisation_id, kind, found)

@@ -1,7 +1,7 @@
 """Keeps a probe's stored cycles equal to what a full pass over its readings would find."""
 
 from dataclasses import asdict, fields, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db.models import QuerySet
 
@@ -11,10 +11,10 @@ from parcelwatch.soil.detect import update_cycles
 from parcelwatch.soil.paper import paper_cycles
 from sensors.models import Correction, Device, SoilCycle, SoilProfile
 from sensors.readings import EARLIEST, load_readings
+from sensors.soil.edits import SAME_WETTING_WITHIN, unattached
 from sensors.soil.gauges import gauge_of, rain_at
 
 FIELDS = [field.name for field in fields(Cycle)]
-SAME_WETTING_WITHIN = timedelta(hours=3)
 
 
 def refresh_cycles(probe: Device, profile: SoilProfile) -> None:
@@ -77,8 +77,8 @@ def _store(probe: Device, found: list[Cycle], since: datetime) -> None:
         free = {getattr(row, moment): row.pk for row in old if row.pk not in taken}
         for row in rows:
             row.pk = row.pk or free.pop(getattr(row, moment), None)
-    _attach(rows, probe.corrections.filter(peak__gte=since - SAME_WETTING_WITHIN))
     probe.cycles.filter(pk__in=bulk.one_of([row.pk for row in old])).delete()
+    _attach(rows, unattached(probe))
     SoilCycle.objects.bulk_create(rows, 2_000)
 
 

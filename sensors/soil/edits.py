@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -15,11 +16,17 @@ from sensors.models import Correction, Device, Irrigation, SoilCycle, SoilProfil
 from sensors.topics import PROBE_CHANGED
 
 LINES = ["wilting", "refill", "full"]  # from dry to wet
+SAME_WETTING_WITHIN = timedelta(hours=3)
 LONGEST_IRRIGATION = timedelta(days=14)
 
 
 def profile_of(probe: Device) -> SoilProfile:
     return SoilProfile.objects.filter(probe=probe).first() or SoilProfile(probe=probe)
+
+
+def unattached(probe: Device) -> QuerySet[Correction]:
+    """Those whose wetting is not found at present, or has a newer correction."""
+    return probe.corrections.filter(soilcycle=None)
 
 
 @transaction.atomic
@@ -46,6 +53,8 @@ def correct_cycle(
     """No verdict gives the cycle back to the method."""
     profile = _locked_profile(probe)
     cycle = get_object_or_404(probe.cycles, pk=cycle_id)
+    start, peak = cycle.start - SAME_WETTING_WITHIN, cycle.peak + SAME_WETTING_WITHIN
+    unattached(probe).filter(start__lte=peak, peak__gte=start).delete()  # or one would resurface
     old = cycle.correction
     if old:
         old.delete()
