@@ -9,7 +9,7 @@ from itertools import cycle, islice
 
 import pandas as pd
 
-from parcelwatch.soil.cycle import Method
+from parcelwatch.soil.cycle import Cycle, Method
 from parcelwatch.soil.detect import find_cycles
 from parcelwatch.soil.paper import paper_cycles
 from parcelwatch.soil.series import probe_series
@@ -26,7 +26,7 @@ def probe(seed: int, points: int) -> pd.DataFrame:
     return simulate_probe(seed, start=START, days=points / POINTS_A_DAY).frame
 
 
-def repeated(frame: pd.DataFrame, times: int) -> pd.DataFrame:
+def lengthened(frame: pd.DataFrame, times: int) -> pd.DataFrame:
     """Other seeds of the same length follow, so that no stretch repeats exactly."""
     span = pd.Timedelta(minutes=15 * PAPER_POINTS)
     parts = [frame, *(probe(seed, PAPER_POINTS) for seed in range(1, times))]
@@ -34,13 +34,15 @@ def repeated(frame: pd.DataFrame, times: int) -> pd.DataFrame:
 
 
 def methods() -> dict[str, Run]:
-    runs: dict[str, Run] = {"default": lambda frame: find_cycles(probe_series(frame))}
+    runs: dict[str, partial[list[Cycle]]] = {}
     for method in (Method.RULES, Method.DHC):
         runs[method] = partial(paper_cycles, method=method)
     for method in (Method.SSC, Method.TRP, Method.PRETRP):
         runs[f"{method}, one"] = partial(paper_cycles, method=method, alphabet=7, word_length=7)
         runs[f"{method}, ensemble"] = partial(paper_cycles, method=method)
-    return runs
+    # Noise leaves few cycles to classify without the dead band, so both are timed.
+    banded = {f"{name}, dead band": partial(run, dead_band=True) for name, run in runs.items()}
+    return {"default": lambda frame: find_cycles(probe_series(frame)), **runs, **banded}
 
 
 def milliseconds(run: Run, frame: pd.DataFrame, repeats: int) -> tuple[float, float]:
@@ -59,12 +61,12 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     small = probe(0, PAPER_POINTS)
-    large = repeated(small, 10)
-    print(f"{'ms':18}{PAPER_POINTS:>9,}{'CPU':>9}{10 * PAPER_POINTS:>9,}{'CPU':>9}")
+    large = lengthened(small, 10)
+    print(f"{'ms':28}{PAPER_POINTS:>9,}{'CPU':>9}{10 * PAPER_POINTS:>9,}{'CPU':>9}")
     for name, run in methods().items():
         run(small)
         timings = [ms for f in (small, large) for ms in milliseconds(run, f, options.repeats)]
-        print(f"{name:18}" + "".join(f"{ms:9.0f}" for ms in timings), flush=True)
+        print(f"{name:28}" + "".join(f"{ms:9.0f}" for ms in timings), flush=True)
 
     years = [probe(seed, 365 * POINTS_A_DAY) for seed in range(DISTINCT_PROBES)]
     wall, cpu = time.perf_counter(), time.process_time()

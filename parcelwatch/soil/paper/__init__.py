@@ -45,7 +45,8 @@ def paper_cycles(
     if not len(start):
         return []
 
-    broken = broken_rules(values, np.flatnonzero(known) * series.step.total_seconds(), sections)
+    seconds = np.flatnonzero(known).astype(float) * series.step.total_seconds()
+    broken = broken_rules(values, seconds, sections)
     judgements: list[Judgement] = [(Verdict.INVALID, reason, None) for reason in broken.tolist()]
     survivors = np.flatnonzero(broken == "")
     if len(survivors):
