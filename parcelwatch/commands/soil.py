@@ -13,7 +13,7 @@ import typer
 from parcelwatch.claims.settings import Preset
 from parcelwatch.commands.frost import Output, Plot, PresetName, Readings
 from parcelwatch.commands.outputs import require_outputs
-from parcelwatch.commands.progress import announce_compiling, say
+from parcelwatch.commands.progress import announce_compiling, say, show_warnings
 from parcelwatch.commands.reading_options import (
     Columns,
     DateOrder,
@@ -44,7 +44,7 @@ RootDepth = Annotated[
     float | None, typer.Option(min=1, metavar="CM", callback=_finite, help="Of the crop's roots.")
 ]
 Line = Annotated[float | None, typer.Option(callback=_finite, help="In the probe's unit.")]
-SaxSize = Annotated[int | None, typer.Option(min=2, max=20, help="One classifier, no ensemble.")]
+SaxSize = Annotated[int | None, typer.Option(min=3, max=16, help="One classifier, no ensemble.")]
 
 
 @app.command()
@@ -78,9 +78,10 @@ def cycles(
     files = SoilFiles(timezone, date_order)
     probes = files.probes(readings, unit_map(units), column_map(columns))
     sheet = _sheet(files, probes) if plot else None
-    records = Records(probes, timezone, date_order)
-    known = records.labels(labels) if labels else {}
-    logged = records.irrigations(irrigations) if irrigations else {}
+    with show_warnings() as warn:
+        records = Records(probes, timezone, date_order, warn)
+        known = records.labels(labels) if labels else {}
+        logged = records.irrigations(irrigations) if irrigations else {}
     rain_mm = files.rain(rain) if rain else None
     judged = {}
     with announce_compiling():

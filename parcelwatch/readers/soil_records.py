@@ -1,6 +1,7 @@
 """Reads what people know about a probe's cycles: irrigation logs and labels."""
 
-from collections.abc import Collection
+import warnings
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -34,6 +35,7 @@ class Records:
     probes: Collection[str]
     timezone: str | None = None
     date_order: str | None = None
+    warn: Callable[[str], None] = warnings.warn
 
     def irrigations(self, path: Path) -> dict[str, list[tuple[datetime, datetime]]]:
         report = Report(str(path))
@@ -51,6 +53,8 @@ class Records:
         times, words = self._times(cells["time"], rows, report), cells["verdict"]
         valid = matches(words, VALID)
         judged = valid | matches(words, INVALID)
+        if matches(words, UNJUDGED).all():
+            raise report.refuse("no row has the verdict valid or invalid")
         report.errors(
             rows,
             ~judged & ~matches(words, UNJUDGED),
@@ -72,6 +76,11 @@ class Records:
         report.raise_errors()
         if not (shared := set(ids).intersection(self.probes)):
             raise report.refuse(f"no probe here, such as {quoted(ids[0])}, is in the readings")
+        if (strange := ~np.isin(ids, list(shared))).any():
+            self.warn(
+                f"{report.name}, row {rows[strange][0]}: {quoted(ids[strange][0])} is not in the "
+                f"readings; rows of such probes are left out ({strange.sum():,})"
+            )
         return {probe: ids == probe for probe in shared}
 
     def _times(self, cells: pa.Array, rows: Rows, report: Report) -> pd.DatetimeIndex:

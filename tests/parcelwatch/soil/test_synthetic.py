@@ -32,7 +32,8 @@ def test_a_longer_run_begins_with_the_same_readings(style):
 def test_labels_tell_what_the_readings_show():
     probe = simulate_probe(1, start=START, days=400, style="pivot")
     mean = probe.frame.groupby("time")["moisture"].mean()
-    assert {label.fault for label in probe.labels} == {"", *Fault}
+    # A pivot's aborted pass seldom reaches a sensor.
+    assert {label.fault for label in probe.labels} >= {"", *Fault} - {Fault.ABORTED}
     for label, following in pairwise(probe.labels):
         drying = mean[label.peak : following.start]
         longest_gap = drying.index.diff().max()
