@@ -27,8 +27,8 @@ COLUMNS = (
     Column("date", ("date",), required=False),
     Column("verdict", ("verdict", "valid", "is_valid", "label", "validity")),
 )
-VALID = r"(?i)^(valid|v[aá]lid[oa]|true|t|yes|y|s[ií]|ja|oui|ok|good|1([.,]0+)?)$"
-INVALID = r"(?i)^((in|not |no )v[aá]lid[oa]?|false|f|no|n|nein|non|bad|(0|-1)([.,]0+)?)$"
+VALID = r"(?i)^(valid|v[aá]lid[oa]|true|t|yes|y|s[ií]|ja|oui|ok|good|1([.,]0+)?)\.?$"
+INVALID = r"(?i)^((in|not |no )v[aá]lid[oa]?|false|f|no|n|nein|non|bad|(0|-1)([.,]0+)?)\.?$"
 # A typed start may come a little before the valley that a method finds, in the cycle before.
 START_MARGIN_S = 2 * HOUR_S
 
@@ -74,7 +74,7 @@ def read_labels(
     seconds = _utc_seconds(cells, rows, bool(are_starts), timezone, date_order, report)
     frame = pd.DataFrame({"is_valid": matches(cells["verdict"], VALID)})
     frame.insert(0, "time", pd.to_datetime(seconds, unit="s", utc=True).as_unit("us"))
-    if "probe_id" in cells:
+    if "probe_id" in cells and matches(cells["probe_id"], ".").any():
         report.errors(rows, matches(cells["probe_id"], "^$"), "the probe id is empty")
         frame["probe_id"] = identifiers(cells["probe_id"]).to_pylist()
     contradicts = frame.duplicated(frame.columns.drop("is_valid")) & ~frame.duplicated()

@@ -23,6 +23,7 @@ def read(tmp_path, text, **options):
         "My labels\n\nTime;Valid\n17/05/2024 12:00;No\n;\n03/05/2024 12:00; Sí\n",
         "start,valid\n2024-05-03 10:00,1\n2024-05-17 10:00,0\n2024-05-20 10:00,\n",
         "date,time,label\n2024-05-03,12:00,TRUE\n2024-05-17,12:00,FALSE\n",
+        "probe,time,verdict\n,2024-05-03 12:00,Valid.\n,2024-05-17 12:00,not valid\n",
         "probe,time,valid\na,2024-05-03 12:00,y\nb,2024-05-03 12:00,n\na,2024-05-17 12:00,n\n",
     ],
 )
