@@ -76,10 +76,10 @@ def report(
                 _adopt(alert, finding)
                 changes.append((alert, Change.RAISED, True))
             continue
-        before = alert.calmer_since, alert.evidence
+        before = alert.calmer_since, alert.evidence, alert.parcel_id
         if change := _advance(alert, finding, now, settle):
             changes.append((alert, *change))
-        elif before != (alert.calmer_since, alert.evidence):
+        elif before != (alert.calmer_since, alert.evidence, alert.parcel_id):
             touched.append(alert)
     _save(touched)
     return _record(changes, now)

@@ -1,6 +1,6 @@
 """Stored facts as sentences, in the language and time zone that are active."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.utils import formats, timezone
@@ -20,7 +20,11 @@ def words(wording: Wording, facts: dict[str, Any], name: str) -> Wording:
 
 def shown(key: str, value: Any) -> str:
     if key.endswith("_at"):
-        return formats.date_format(timezone.localtime(datetime.fromisoformat(value)), "D H:i T")
+        moment = datetime.fromisoformat(value)
+        is_near = abs(moment - timezone.now()) < timedelta(days=3)  # so the weekday is plain
+        return formats.date_format(
+            timezone.localtime(moment), "D H:i T" if is_near else "j M Y H:i T"
+        )
     if key.endswith("_on"):
         return formats.date_format(date.fromisoformat(value))
     return formats.localize(value)
