@@ -16,19 +16,21 @@ from parcelwatch.soil.series import probe_series
 
 LEADS = (24, 48)
 RISE_OF_RANGE = 0.03
-SETTLED_HOURS = 6
+FRESH_HOURS = 12
 
 
 def drying_cases(moisture: pd.Series, lead: int) -> pd.DataFrame:
-    """Hours with no rise from six hours before to the lead's end, and a net loss over the lead."""
-    extent = moisture.quantile(0.99) - moisture.quantile(0.01)
-    calm = moisture - moisture.rolling(12, min_periods=1).min() <= RISE_OF_RANGE * extent
-    dry = calm.rolling(lead + SETTLED_HOURS).min().shift(-lead) == 1
+    """Hours from which the soil ends drier and never climbs back by more than a ripple."""
+    ripple = RISE_OF_RANGE * (moisture.quantile(0.99) - moisture.quantile(0.01))
+    ahead = np.column_stack([moisture.shift(-hour) for hour in range(-1, lead + 1)])
+    dry = (ahead - np.minimum.accumulate(ahead, axis=1)).max(axis=1) <= ripple
+    wetting = moisture - moisture.rolling(6, min_periods=1).min() > ripple
     hours = pd.Series(np.arange(len(moisture)), moisture.index)
     slope = moisture.rolling(24).cov(hours) / hours.rolling(24).var()
     cases = pd.DataFrame(
         {"seen": moisture.shift(-lead), "still": moisture, "line": moisture + lead * slope}
     )
+    cases["fresh"] = wetting.rolling(FRESH_HOURS, min_periods=1).max() == 1
     return cases[dry & (cases.seen < cases.still)].dropna()
 
 
@@ -44,6 +46,7 @@ def errors(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "lead": cases.lead_hours,
+            "fresh": cases.fresh,
             "forecast": (cases.moisture - cases.seen).abs(),
             "persistence": (cases.still - cases.seen).abs(),
             "line": (cases.line - cases.seen).abs(),
@@ -58,22 +61,27 @@ def read_probes(folder: Path) -> list[pd.DataFrame]:
     return [frame for _, frame in readings.groupby("probe_id")]
 
 
+def summary(cases: pd.DataFrame) -> pd.DataFrame:
+    groups = cases.drop(columns="fresh").groupby(["data", "lead"])
+    table = groups.mean().assign(hours=groups.size())
+    table["of_persistence"] = table.forecast / table.persistence
+    table["of_line"] = table.forecast / table.line
+    # Units differ between data sets, so they are pooled as ratios, each set counting once.
+    pooled = table.groupby("lead")[["of_persistence", "of_line", "coverage"]].mean()
+    return pd.concat([table, pd.concat({"pooled": pooled})]).round(3)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    tables = {}
+    found = []
     for folder in parser.parse_args().folders:
         probes, began = read_probes(folder), time.process_time()
-        by_lead = pd.concat(errors(frame) for frame in probes).groupby("lead")
-        tables[folder.name] = by_lead.mean().assign(
-            hours=by_lead.size(), cpu_s=time.process_time() - began
-        )
-    table = pd.concat(tables)
-    table["of_persistence"] = table.forecast / table.persistence
-    table["of_line"] = table.forecast / table.line
-    print(table.round(3).to_string())
-    # Units differ between data sets, so they are pooled as ratios, each set counting once.
-    print(table.groupby("lead")[["of_persistence", "of_line", "coverage"]].mean().round(3))
+        found += [errors(frame).assign(data=folder.name) for frame in probes]
+        print(f"{folder.name}: {time.process_time() - began:.1f} s of CPU")
+    cases = pd.concat(found)
+    print("All drying hours", summary(cases).to_string(), sep="\n")
+    print("Soon after a wetting", summary(cases[cases.fresh]).to_string(), sep="\n")
 
 
 if __name__ == "__main__":

@@ -61,6 +61,11 @@ def silent_after(series: ProbeSeries | None) -> timedelta:
     return SILENT_AFTER if series is None else max(SILENT_AFTER, SILENT_STEPS * series.step)
 
 
+def is_still(hours: pd.Series) -> pd.Series:
+    recent = hours.rolling(STUCK_ALONE // timedelta(hours=1) + 1)
+    return recent.max() == recent.min()
+
+
 def advise(
     series: ProbeSeries,
     cycles: Sequence[Cycle],
@@ -83,11 +88,10 @@ def advise(
     advice = replace(advice, moisture=moisture, measured_at=measured_at)
     if now - measured_at > silent_after(series):
         return replace(advice, why_unknown="silent")
-    hours = hourly_root(series).loc[measured_at - RECENT : measured_at]
-    if hours.count() < FEWEST_HOURS or np.isnan(hours.iloc[-1]):
+    hours = hourly_root(series, now).loc[measured_at - RECENT :]
+    if hours.count() < FEWEST_HOURS:
         return replace(advice, why_unknown="no_readings")
-    since = measured_at - STUCK_ALONE
-    if known.index[0] <= since and known.loc[since:].nunique() == 1:
+    if is_still(hours).iloc[-1]:
         return replace(advice, why_unknown="stuck")
 
     (middle,), (width,) = dry_forecasts(hours.to_numpy(float, copy=True), len(hours) - 1)

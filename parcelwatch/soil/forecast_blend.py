@@ -1,5 +1,7 @@
 """Weighs the experts, and sizes the interval, by their errors on the probe's latest dry hours."""
 
+from datetime import datetime
+
 import numpy as np
 import pandas as pd
 from numba import njit
@@ -11,18 +13,22 @@ RECORD_HOURS = 10 * DAY
 SCORED_LEADS = (1, 6, 12, 24, 48, 72)
 PRIOR_HOURS = 24.0
 USUAL_ERROR = 0.35  # of the error's scale, until the probe has a record
-WIDTH_IN_MEAN_ERRORS = 1.7
-SHARPNESS = 2.0
+WIDTH_IN_MEAN_ERRORS = 1.75
+SHARPNESS = 3.0
+UNLIKE_WEIGHT = 0.2
+WORST_ERROR = 3.0
 HOUR = pd.Timedelta(hours=1)
 
 
-def hourly_root(series: ProbeSeries) -> pd.Series:
-    """The latest value at each whole hour, carried for at most one step or three hours."""
-    known = pd.Series(series.root, series.times).dropna()
-    if known.empty:
-        return known
-    hours = pd.date_range(known.index[0].ceil("h"), known.index[-1].floor("h"), freq="h")
-    return known.reindex(hours, method="ffill", tolerance=max(series.step, 3 * HOUR))
+def hourly_root(series: ProbeSeries, until: datetime | None = None) -> pd.Series:
+    """Each hour's last value. Straight lines join values one step, or three hours, apart."""
+    known = pd.Series(series.root, series.times).dropna().loc[:until]
+    hours = known.resample("h", closed="right", label="right").last()
+    if len(hours) and series.step <= HOUR:
+        hours = hours.loc[: known.index[-1]]
+        hours = hours.loc[: hours.last_valid_index()]
+    gap_hours = hours.isna().groupby(hours.notna().cumsum()).transform("sum")
+    return hours.fillna(hours.interpolate().where(gap_hours <= max(series.step / HOUR, 3)))
 
 
 def dry_forecasts(moisture: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
@@ -55,10 +61,13 @@ def _blend(
                 if ages[then + lead] < lead:
                     continue
                 seen, scale = moisture[then + lead] - moisture[then], scales[then, lead - 1]
-                errors[index] += min(abs(seen - means[then, lead - 1]) / scale, 3.0)
-                hours[index] += 1
+                # Draining and drying soil are told best by different experts.
+                alike = 1.0 if (ages[then] < DAY) == (ages[now] < DAY) else UNLIKE_WEIGHT
+                errors[index] += alike * min(abs(seen - means[then, lead - 1]) / scale, WORST_ERROR)
+                hours[index] += alike
                 for expert in range(EXPERTS):
-                    misses[expert] += min(abs(seen - changes[then, expert, lead - 1]) / scale, 3.0)
+                    miss = abs(seen - changes[then, expert, lead - 1]) / scale
+                    misses[expert] += alike * min(miss, WORST_ERROR)
         weights = misses**-SHARPNESS
         weights /= weights.sum()
         middles[now - first] = moisture[now] + (changes[now] * weights.reshape(-1, 1)).sum(axis=0)

@@ -12,11 +12,11 @@ EXPERTS = 3
 SPAN_HOURS = 5 * DAY
 MEMORY_HOURS = 23 * DAY
 OLDEST_AGE = 5 * DAY
-WETTING_OF_SPAN, WETTING_OF_LEVEL = 0.05, 0.015
-BEND = 0.6
+WETTING_OF_SPAN, WETTING_OF_LEVEL = 0.05, 0.01
+BEND = 0.5
 PRIOR_WEIGHT = 0.1
-AGE_WIDTH, LEVEL_WIDTH, RATE_WIDTH, CLOCK_WIDTH = 0.5, 0.5, 0.5, 6.0
-RATE_TRUST = 0.6
+AGE_WIDTH, LEVEL_WIDTH, RATE_WIDTH, CLOCK_WIDTH = 1.0, 0.5, 0.9, 4.0
+RATE_TRUST = 0.5
 TINY = 1e-9
 
 
@@ -61,7 +61,7 @@ def _trend_steps(age: int, rate: float) -> np.ndarray:
 def expert_changes(
     moisture: np.ndarray, ages: np.ndarray, rates: np.ndarray, spans: np.ndarray, first: int
 ) -> np.ndarray:
-    """[hour - first, expert, lead - 1]: the trend, the analogues, and the analogues at this pace."""
+    """[hour - first, expert, lead]: the trend, the analogues, and those at today's pace."""
     changes = np.zeros((len(moisture) - first, EXPERTS, LEADS))
     log_ages = np.log(ages + 3.0)
     steps = np.diff(moisture)
