@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parcelwatch.soil.cycle import Cycle, Water
+from parcelwatch.soil.cycle import Cycle, Verdict, Water
 from parcelwatch.soil.forecast import STUCK_ALONE, Advice, silent_after
+from parcelwatch.soil.lines import Source
 from parcelwatch.soil.series import ProbeSeries
 
 DAY = timedelta(hours=24)
 DUE_WITHIN, DUE_CLEARS_BEYOND = DAY, 2 * DAY
 DRY_FOR = timedelta(hours=2)
+LIVELY_SHARE = 0.5  # of readings that differ from the one before
 ARRIVED_POINTS = 0.5
 ARRIVAL_MATTERS_FOR = timedelta(days=14)
 
@@ -60,7 +62,7 @@ def check_alarms(
         root = pd.Series(series.root, series.times).loc[:now].dropna()
         found |= _due(advice, now, Alarm.DUE in active)
         found |= _dry(root, advice, series.point, Alarm.DRY in active)
-        found |= _waterlogged(root, advice, series.point, Alarm.WATERLOGGED in active)
+        found |= _waterlogged(root, advice, cycles, series.point, Alarm.WATERLOGGED in active)
     return found
 
 
@@ -96,17 +98,23 @@ def _dry(root: pd.Series, advice: Advice, point: float, active: bool) -> Finding
     return {Alarm.DRY: facts if raised else None}
 
 
-def _waterlogged(root: pd.Series, advice: Advice, point: float, active: bool) -> Findings:
+def _waterlogged(
+    root: pd.Series, advice: Advice, cycles: Sequence[Cycle], point: float, active: bool
+) -> Findings:
     if advice.full is None:
         return {}
     moisture = float(root.iloc[-1])
-    raised = moisture > advice.full if active else _held(root > advice.full + point, DAY)
+    limit = advice.full
+    if advice.full_source == Source.LEARNT:
+        # Light wettings teach a low line, and soil that has drained to more can hold more.
+        limit = max([limit, *(c.full_moisture or 0 for c in cycles if c.verdict == Verdict.VALID)])
+    raised = moisture > limit if active else _held(root > limit + point, DAY)
     facts = {"moisture": round(moisture, 3), "full": round(advice.full, 3)}
     return {Alarm.WATERLOGGED: facts if raised else None}
 
 
 def _stuck(depths: pd.DataFrame, point: float, active: bool) -> Findings:
-    """A deep sensor may rest while a shallow one moves, so only an exact repeat counts."""
+    """A deep sensor may rest for weeks: it must have been lively, or water must have passed it."""
     unchanged = {}
     for depth in depths:
         values = depths[depth].dropna()
@@ -117,9 +125,12 @@ def _stuck(depths: pd.DataFrame, point: float, active: bool) -> Findings:
         return {}
     all_still = all(lasted >= STUCK_ALONE for _, lasted in unchanged.values())
     for depth, (since, lasted) in unchanged.items():
-        others = depths.loc[since:]
-        others_moved = (others.max() - others.min()).max() > point
-        if all_still or (lasted >= DAY and (active or others_moved)):
+        moved = depths.loc[since:].max() - depths.loc[since:].min() > point
+        steps = depths[depth].loc[since - 2 * DAY : since].dropna().diff().dropna()
+        may_rest = len(steps) > 0 and steps.ne(0).mean() < LIVELY_SHARE
+        passed = moved[moved.index > depth].any()
+        suspect = passed or (not may_rest and (active or moved.any()))
+        if all_still or (lasted >= DAY and suspect):
             return {Alarm.STUCK: {"depth_cm": _depth(depth), "since_at": since.isoformat()}}
     return {Alarm.STUCK: None}
 

@@ -162,3 +162,9 @@ def test_water_must_reach_the_target_depth():
     assert alarms(top, deep, irrigations=log, target_depth_cm=40)[Alarm.NOT_ARRIVED]
     assert alarms(top, deep, irrigations=log)[Alarm.NOT_ARRIVED] is None
     assert Alarm.NOT_ARRIVED not in alarms(top[:130], deep[:130], irrigations=log)
+
+
+def test_a_resting_sensor_is_stuck_only_once_water_has_passed_it():
+    resting = np.repeat([25.01, 25.0], 50)
+    assert alarms(watered(100), resting)[Alarm.STUCK] is None
+    assert alarms(resting, watered(100))[Alarm.STUCK]["depth_cm"] == 20
