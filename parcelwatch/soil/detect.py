@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from parcelwatch.soil.cycle import Cycle, Verdict
 from parcelwatch.soil.detect_shape import ARRIVAL_HOURS, answers, measure
 from parcelwatch.soil.detect_verdict import Irrigations, figure, judge, reach, waters
-from parcelwatch.soil.detect_wettings import Track, find_wettings, follow, fresh_carry
+from parcelwatch.soil.detect_wettings import Track, find_shifts, find_wettings, follow, fresh_carry
 from parcelwatch.soil.series import Floats, Layout, ProbeSeries, probe_series
 
 State = dict[str, Any]
@@ -19,7 +19,7 @@ HOUR = timedelta(hours=1)
 SHORTEST_SERIES = timedelta(days=2)
 # Farther than cleaning or the search for a wetting looks from any reading.
 MARGIN = timedelta(days=2)
-MARGIN_STEPS = 12
+MARGIN_STEPS = 16
 FALL_KNOWN_HOURS = 24
 
 
@@ -81,8 +81,9 @@ def _margin_steps(series: ProbeSeries) -> int:
 
 def _follow(series: ProbeSeries, rows: slice, carry: Floats) -> Track:
     inside = series.weights > 0
-    by_depth = np.ascontiguousarray(series.by_depth[rows, inside])
-    return follow(by_depth, series.weights[inside], series.step / HOUR, carry)
+    by_depth = np.ascontiguousarray(series.by_depth[:, inside])
+    shifts = find_shifts(by_depth, series.step / HOUR)
+    return follow(by_depth[rows], shifts[rows], series.weights[inside], series.step / HOUR, carry)
 
 
 def _advanced(
@@ -126,12 +127,14 @@ def _cycles(
     step, step_hours = series.step, series.step / HOUR
     origin = series.layout.origin.to_pydatetime() + first * step
     by_depth, depths_cm = series.by_depth[first:], series.depths_cm.tolist()
-    top = np.ascontiguousarray(by_depth[:, (series.weights > 0).argmax()])
+    roots = np.ascontiguousarray(by_depth[:, series.weights > 0])
     starts, seen, last_rising = wettings.T.tolist()
-    ends = [*starts[1:], len(top) - 1][: len(starts)]
+    ends = [*starts[1:], len(roots) - 1][: len(starts)]
     points = track.point[seen].tolist()
     shapes = [
-        measure(track.shape[start : end + 1], top[start : end + 1], last - start, step_hours, point)
+        measure(
+            track.shape[start : end + 1], roots[start : end + 1], last - start, step_hours, point
+        )
         for start, end, last, point in zip(starts, ends, last_rising, points, strict=True)
     ]
     starts_s = origin.timestamp() + wettings[:, 0] * step.total_seconds()

@@ -21,7 +21,7 @@ class Shape(NamedTuple):
     fallen: float  # from the peak to the end
     used: float  # from the start of consumption to the end
     noise: float
-    drop: float  # the steepest step after the fall, less the usual one
+    jump: float  # the largest step after the fall, less the usual one
     wet_steps: int  # near the peak
     stuck_steps: int
     straight_steps: int
@@ -69,22 +69,35 @@ def _lifeless_steps(top: Floats, point: float) -> tuple[int, int]:
 
 
 @njit(cache=True, nogil=True)
-def measure(curve: Floats, top: Floats, last_rising: int, step_hours: float, point: float) -> Shape:
-    """`curve` is the root zone and `top` its first sensor, from the start to the end."""
+def _ponded_steps(values: Floats, point: float) -> int:
+    """How long one depth stood far above both its start and its end, at its wettest."""
+    wettest = np.nanmax(values)
+    height = min(wettest - values[0], wettest - values[-1])
+    return int(np.sum(values > wettest - 0.06 * height)) if height > 5 * point else 0
+
+
+@njit(cache=True, nogil=True)
+def measure(
+    curve: Floats, roots: Floats, last_rising: int, step_hours: float, point: float
+) -> Shape:
+    """`curve` is the root zone and `roots` its sensors, from the start to the end."""
+    top = roots[:, 0].copy()
     crest = curve[1 : last_rising + max(1, round(6 / step_hours)) + 1]
     peak = 1 + int(np.argmax(crest >= crest.max() - 1e-9 * point))
     rise, noise = curve[peak] - curve[0], _zigzag(curve)
     drying = curve[peak:]
     consumption = peak + _fall_steps(drying, step_hours)
-    drop = 0.0
+    jump = 0.0
     for row in range(peak + max(2, round(3 / step_hours)), len(curve) - 1):
         if not np.isnan(top[row - 1]):
-            beside = max(0.0, curve[row - 2] - curve[row - 1], curve[row] - curve[row + 1])
-            drop = max(drop, curve[row - 1] - curve[row] - beside)
+            beside = max(abs(curve[row - 2] - curve[row - 1]), abs(curve[row] - curve[row + 1]))
+            jump = max(jump, abs(curve[row - 1] - curve[row]) - beside)
     wet_steps = int(np.sum(drying > curve[peak] - 0.08 * rise - 2 * noise))
+    for depth in range(roots.shape[1]):
+        wet_steps = max(wet_steps, _ponded_steps(roots[:, depth], point))
     stuck, straight = _lifeless_steps(top, point)
     fallen, used = curve[peak] - curve[-1], curve[consumption] - curve[-1]
-    return Shape(peak, consumption, rise, fallen, used, noise, drop, wet_steps, stuck, straight)
+    return Shape(peak, consumption, rise, fallen, used, noise, jump, wet_steps, stuck, straight)
 
 
 @njit(cache=True, nogil=True)

@@ -47,13 +47,13 @@ def judge(
         return "slight", {"rise": rise}
     if shape.noise > 0.15 * span:
         return "erratic", {"noise": figure(shape.noise), "rise": rise}
-    if hours(drying_steps) < 10:
+    if hours(drying_steps) < 4 or (hours(steps) <= 20 and shape.fallen < 0.7 * shape.rise):
         return "interrupted", {"hours": hours(drying_steps)}
     if hours(shape.peak) > 24 and shape.peak > drying_steps:
         return "slow_rise", {"hours": hours(shape.peak)}
-    if shape.drop > max(0.25 * span, point, 8 * shape.noise):
-        return "sudden_drop", {"drop": figure(shape.drop)}
-    if hours(shape.wet_steps) >= 30 and shape.wet_steps > 0.2 * drying_steps:
+    if shape.jump > max(0.2 * span, point, 8 * shape.noise):
+        return "jump", {"jump": figure(shape.jump)}
+    if hours(shape.wet_steps) >= 24 and shape.wet_steps > 0.2 * drying_steps:
         return "stayed_wet", {"hours": hours(shape.wet_steps)}
     if shape.used < min(0.1 * shape.rise * hours(using_steps) / 48, 0.15 * shape.rise):
         return "no_consumption", {"used": used, "hours": hours(using_steps)}
@@ -109,17 +109,15 @@ def reach(
     Only a sensor below the roots can show that it did. Without a root depth, the last of three
     or more sensors is taken to lie at their end.
     """
-    answered = [cm for cm, ratio in zip(depths_cm, ratios, strict=True) if ratio > 1]
+    read = [(cm, ratio) for cm, ratio in zip(depths_cm, ratios, strict=True) if ratio >= 0]
+    answered = [cm for cm, ratio in read if ratio > 1]
     reached_cm = answered[-1] if answered and answered[-1] > 0 else None
     if reached_cm is None:
         return None, None
     if root_depth_cm is None:
-        passed = len(depths_cm) >= 3 and ratios[-1] > 3
+        passed = len(read) >= 3 and read[-1][1] > 3
     else:
         passed = reached_cm > root_depth_cm
     if passed:
         return reached_cm, True
-    stopped = any(
-        cm > reached_cm and ratio <= 1 for cm, ratio in zip(depths_cm, ratios, strict=True)
-    )
-    return reached_cm, False if stopped else None
+    return reached_cm, False if read[-1][0] > reached_cm else None

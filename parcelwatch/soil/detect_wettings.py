@@ -16,6 +16,7 @@ SMOOTHING_HOURS = 1 / 3
 NOISE_MEMORY_HOURS = 24.0
 BEND_PER_DEVIATION = 1.95  # the mean absolute second difference of white noise
 TOP_SHARE = 0.4
+SHIFT_SHARE = 0.021
 
 # What `follow` carries from one call to the next; each depth's last value comes after these.
 LEAD, SHAPE, SMOOTH, COUNT, LEVEL, LOW, HIGH, CHANGE, BEND, QUANTUM, SCALARS = range(11)
@@ -37,7 +38,27 @@ def fresh_carry(depth_count: int) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def follow(by_depth: Floats, weights: Floats, step_hours: float, carry: Floats) -> Track:
+def find_shifts(by_depth: Floats, step_hours: float) -> NDArray[np.bool_]:
+    """Rows where every depth steps up at once and rests. Water takes time to sink."""
+    rows, depths = by_depth.shape
+    shifts = np.zeros(rows, np.bool_)
+    if depths < 2 or step_hours > 1:
+        return shifts
+    for row in range(2, rows - 1):
+        for depth in range(depths):
+            before, after = by_depth[row - 1, depth], by_depth[row, depth]
+            beside = abs(before - by_depth[row - 2, depth]) + abs(by_depth[row + 1, depth] - after)
+            if not after - before > SHIFT_SHARE * abs(before) + 2.1 * beside:
+                break
+        else:
+            shifts[row] = True
+    return shifts
+
+
+@njit(cache=True, nogil=True)
+def follow(
+    by_depth: Floats, shifts: NDArray[np.bool_], weights: Floats, step_hours: float, carry: Floats
+) -> Track:
     """Follows the root zone's sensors, and leaves in `carry` all that the next row needs."""
     rows, depths = by_depth.shape
     root, shape, lead, smooth, point, floor, sharp = np.zeros((7, rows))
@@ -69,7 +90,7 @@ def follow(by_depth: Floats, weights: Floats, step_hours: float, carry: Floats) 
         count = max(1.0, carry[COUNT])
         if not np.isnan(top_change):
             carry[SHAPE] += change
-            change += TOP_SHARE * (top_change - change)
+            change = 0.0 if shifts[row] else change + TOP_SHARE * (top_change - change)
             carry[LEAD] += change
             carry[SMOOTH] += gain * (carry[LEAD] - carry[SMOOTH])
             bend = abs(change - carry[CHANGE])

@@ -18,7 +18,7 @@ REASONS: dict[str, str] = {
     "slight": N_("The root zone gained only %(rise)s, too little to count as a watering."),
     "slow_rise": N_("Moisture kept rising for %(hours)s hours, longer than it then fell."),
     "interrupted": N_("The next wetting came only %(hours)s hours after the peak."),
-    "sudden_drop": N_("Moisture dropped by %(drop)s at once, faster than roots can take it."),
+    "jump": N_("The readings jumped by %(jump)s at once, as when a probe is disturbed."),
     "stayed_wet": N_("The soil stayed at its wettest for %(hours)s hours."),
     "no_consumption": N_("After draining, moisture fell by only %(used)s in %(hours)s hours."),
     "paper_open": N_("The cycle is judged when the next wetting ends it."),

@@ -9,6 +9,7 @@ SPIKE_SHARE = 0.041  # of the reading before it: about one point
 DROPOUT_SHARE = 0.21
 FLANK_RATIO = 5.1
 FLANK_STEPS = 3
+USUAL_STEPS = 8
 
 
 @njit(cache=True, nogil=True)
@@ -34,15 +35,24 @@ def _excursion_steps(values: Floats, before: float, spike_steps: int, dropout_st
     """How long `values` stay far from `before` until they jump back to it; 0 if they do not."""
     sign = 1.0 if values[0] > before else -1.0
     is_dropout = before - values[0] > DROPOUT_SHARE * abs(before)
-    nearest = sign * (values[0] - before)
+    nearest = farthest = sign * (values[0] - before)
     for length in range(1, min(len(values), 1 + (dropout_steps if is_dropout else spike_steps))):
         if np.isnan(values[length]):
             continue
         away = sign * (values[length] - before)
-        if nearest > FLANK_RATIO * abs(away) + SPIKE_SHARE * abs(before):
+        is_sudden = farthest < FLANK_RATIO * nearest or length <= 2
+        if is_sudden and nearest > FLANK_RATIO * abs(away) + SPIKE_SHARE * abs(before):
             return length
-        nearest = min(nearest, away)
+        nearest, farthest = min(nearest, away), max(farthest, away)
     return 0
+
+
+@njit(cache=True, nogil=True)
+def _usual_step(values: Floats, row: int) -> float:
+    recent = values[max(0, row - USUAL_STEPS) : row]
+    steps = np.abs(recent[1:] - recent[:-1])
+    steps = steps[~np.isnan(steps)]
+    return float(steps.mean()) if len(steps) else 0.0
 
 
 @njit(cache=True, nogil=True)
@@ -57,7 +67,8 @@ def mark_outliers(by_depth: Floats, spike_steps: int, dropout_steps: int) -> NDA
                 continue
             if row - last <= FLANK_STEPS:
                 before = values[last]
-                if abs(values[row] - before) > SPIKE_SHARE * abs(before):
+                jump = abs(values[row] - before)
+                if jump > SPIKE_SHARE * abs(before) and jump > 3.1 * _usual_step(values, row):
                     length = _excursion_steps(values[row:], before, spike_steps, dropout_steps)
                     for bad in range(row, row + length):
                         outliers[bad, depth] = not np.isnan(values[bad])
