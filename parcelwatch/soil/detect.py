@@ -32,8 +32,8 @@ class Found:
 def find_cycles(
     series: ProbeSeries, *, rain: pd.Series | None = None, irrigations: Irrigations | None = None
 ) -> Found:
-    track = _follow(series, slice(None), fresh_carry(np.count_nonzero(series.weights)))
-    if np.count_nonzero(track.read) * series.step < SHORTEST_SERIES:
+    track = _follow(series, slice(None), fresh_carry(int(np.count_nonzero(series.weights))))
+    if int(np.count_nonzero(track.read)) * series.step < SHORTEST_SERIES:
         return Found([], "too_short" if track.read.any() else "empty")
     wettings = find_wettings(track, series.step / HOUR)
     if not len(wettings):
@@ -60,7 +60,7 @@ def update_cycles(
         state = {"read_from": origin, "open_from": origin}
         if not found.cycles:
             return found, state
-        first, carry = 0, fresh_carry(np.count_nonzero(series.weights))
+        first, carry = 0, fresh_carry(int(np.count_nonzero(series.weights)))
         wettings = find_wettings(_follow(series, slice(None), carry.copy()), series.step / HOUR)
     else:
         since = pd.Timestamp(state["read_from"])
