@@ -46,7 +46,8 @@ export async function refreshCharts(probe, schedule) {
     period: [start, ahead.curves[0]?.times.at(-1) ?? end],
   };
   const rain = rainOf(times, series.rain);
-  const phases = phasesOf(cycles, lastAt);
+  const stuckAt = schedule.alarms.find(({ alarm }) => alarm === "stuck")?.facts.since_at;
+  const phases = phasesOf(cycles, stuckAt ? seconds(stuckAt) : lastAt);
   const root = { label: gettext("Root zone"), colour: "#16242a", style: "line", times, values: series.root };
   drawRoot({
     ...shared,
@@ -76,7 +77,7 @@ function rainOf(times, rain) {
 }
 
 function phasesOf(cycles, lastAt) {
-  const span = (from, to) => [seconds(from), to ? seconds(to) : lastAt];
+  const span = (from, to) => [seconds(from), to ? seconds(to) : Math.max(lastAt, seconds(from))];
   const invalid = cycles.filter(({ verdict }) => verdict === "invalid");
   const others = cycles.filter(({ verdict }) => verdict !== "invalid");
   const consuming = others.filter((cycle) => cycle.consumption_start);
