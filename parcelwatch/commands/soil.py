@@ -143,7 +143,7 @@ def backtest(
     with announce_compiling():
         table = backtest_table(probes, start, root_depth_cm=root_depth)
     for probe in sorted(probes.keys() - set(table["probe_id"].unique())):
-        say(f"{probe}: no forecasts. It has too few readings, or none after --test-from.")
+        say(f"{probe}: no forecasts. Its readings are too few, unchanging or before --test-from.")
     if sheet and plot:
         for probe, frame in probes.items():
             series = probe_series(frame, root_depth_cm=root_depth)

@@ -8,7 +8,7 @@ import pandas as pd
 from parcelwatch.soil.forecast import FEWEST_HOURS, RECENT, is_still
 from parcelwatch.soil.forecast_blend import dry_forecasts, hourly_root
 from parcelwatch.soil.forecast_kernels import LEADS
-from parcelwatch.soil.series import ProbeSeries, probe_series
+from parcelwatch.soil.series import Layout, ProbeSeries, probe_series
 
 
 def backtest(
@@ -16,7 +16,8 @@ def backtest(
 ) -> pd.DataFrame:
     """Columns: issued, lead_hours, moisture, low, high. Only hours with a reading issue one."""
     frame = frame.dropna(subset=["time", "moisture"]).sort_values("time", kind="stable")
-    series = probe_series(frame, root_depth_cm=root_depth_cm)
+    frame, layout = _never_early(frame)
+    series = probe_series(frame, root_depth_cm=root_depth_cm, layout=layout)
     hours = hourly_root(series)
     read, revised = _read_and_revised_hours(frame, series)
     first = int((hours.index < test_from).sum())
@@ -27,11 +28,20 @@ def backtest(
     times = pd.DatetimeIndex(frame["time"])
     for hour in revised[revised >= test_from]:
         seen = frame.iloc[times.searchsorted(hour - RECENT) : times.searchsorted(hour, "right")]
-        then = hourly_root(probe_series(seen, root_depth_cm=root_depth_cm))
+        then = hourly_root(probe_series(seen, root_depth_cm=root_depth_cm), open_hour=True)
         if len(then) and then.index[-1] == hour and _can_issue(then).iloc[-1]:
             paths = dry_forecasts(then.to_numpy(float, copy=True), len(then) - 1)
             tables.append(_table(then.index[-1:], *paths))
     return pd.concat(tables).sort_values("issued", kind="stable", ignore_index=True)
+
+
+def _never_early(frame: pd.DataFrame) -> tuple[pd.DataFrame, Layout]:
+    """Delays to the next step each reading that would count in an hour ended before it."""
+    times = frame["time"].dt.tz_convert("UTC").dt.ceil("min")
+    layout = probe_series(frame.assign(time=times)).layout
+    nearest = layout.origin + (times - layout.origin + layout.step / 2) // layout.step * layout.step
+    times = times.mask(times > nearest.dt.ceil("h"), nearest + layout.step)
+    return frame.assign(time=times).sort_values("time", kind="stable"), layout
 
 
 def _read_and_revised_hours(frame: pd.DataFrame, series: ProbeSeries) -> tuple[pd.Index, pd.Index]:

@@ -20,11 +20,16 @@ WORST_ERROR = 3.0
 HOUR = pd.Timedelta(hours=1)
 
 
-def hourly_root(series: ProbeSeries, until: datetime | None = None) -> pd.Series:
-    """Each hour's last value. Straight lines join values one step, or three hours, apart."""
+def hourly_root(
+    series: ProbeSeries, until: datetime | None = None, *, open_hour: bool = False
+) -> pd.Series:
+    """Each hour's last value. Straight lines join values one step, or three hours, apart.
+
+    `open_hour` keeps the last hour even if the readings stop before its end.
+    """
     known = pd.Series(series.root, series.times).dropna().loc[:until]
     hours = known.resample("h", closed="right", label="right").last()
-    if len(hours) and series.step <= HOUR:
+    if len(hours) and series.step <= HOUR and not open_hour:
         hours = hours.loc[: known.index[-1]]
         hours = hours.loc[: hours.last_valid_index()]
     gap_hours = hours.isna().groupby(hours.notna().cumsum()).transform("sum")

@@ -116,6 +116,21 @@ def test_backtest_is_what_was_advised_whatever_came_later(faulty, hour):
     assert issued.low.tolist() == pytest.approx(advice.low, abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("step_minutes", "first_late_s", "late_s"), [(5, 20, 20), (60, 0, 1200), (240, 20, 20)]
+)
+def test_backtest_never_uses_a_reading_just_after_the_hour(step_minutes, first_late_s, late_s):
+    seconds = np.arange(0, 220 * 3600, step_minutes * 60)
+    moisture = np.interp(seconds / 3600, np.arange(220), watered(220))
+    seconds += np.where(seconds, late_s, first_late_s)
+    times = START + pd.to_timedelta(seconds, "s")
+    frame = pd.DataFrame({"time": times, "depth_cm": 20.0, "moisture": moisture})
+    changed = frame.assign(moisture=moisture - 0.2 * (times > at(200)))
+    one, other = (backtest(each, at(190)) for each in (frame, changed))
+    assert one.issued.min() < at(200) < one.issued.max()
+    pd.testing.assert_frame_equal(*(each[each.issued <= at(200)] for each in (one, other)))
+
+
 @pytest.mark.parametrize("step_hours", [1, 4])
 def test_backtest_starts_on_the_first_day_and_beats_persistence(step_hours):
     truth = watered(600)
