@@ -25,7 +25,7 @@ GROUPS = {
     "2 to 10 days apart": ["sprinkler", "pivot", "flood"],
     "all styles": list(DAYS),
 }
-FIRST_FINAL_SEED = 1_000
+FIRST_FINAL_SEED = 5000
 LEEWAY = timedelta(hours=12)
 ERRORS = ["false valid", "false invalid", "missed", "spurious"]
 OUTCOMES = ["true valid", "true invalid", *ERRORS]

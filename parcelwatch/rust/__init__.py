@@ -1,0 +1,1 @@
+"""How far conditions favour coffee rust. It is never a diagnosis."""
