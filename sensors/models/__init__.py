@@ -2,6 +2,14 @@ from sensors.models.brokers import Broker
 from sensors.models.devices import Device, Reading
 from sensors.models.frost import FrostForecast, FrostModel, Outlook
 from sensors.models.risks import Level, Risk, Site
+from sensors.models.rust import (
+    IncidenceModel,
+    RustAnswer,
+    RustRound,
+    RustScheme,
+    ScoutingRecord,
+    WeatherCell,
+)
 from sensors.models.soil import Correction, Irrigation, SoilCycle, SoilProfile
 
 __all__ = [
@@ -10,12 +18,18 @@ __all__ = [
     "Device",
     "FrostForecast",
     "FrostModel",
+    "IncidenceModel",
     "Irrigation",
     "Level",
     "Outlook",
     "Reading",
     "Risk",
+    "RustAnswer",
+    "RustRound",
+    "RustScheme",
+    "ScoutingRecord",
     "Site",
     "SoilCycle",
     "SoilProfile",
+    "WeatherCell",
 ]

@@ -23,6 +23,14 @@ class Site(models.Model):
     stage = models.CharField(_("growth stage"), max_length=100, blank=True)
     stage_set_at = models.DateTimeField(null=True, editable=False)
     frost_offset_c = models.FloatField(_("offset (°C)"), default=0)
+    grows_coffee = models.BooleanField(
+        _("grows coffee"),
+        null=True,
+        blank=True,
+        help_text=_("If unset, the declared crop or any rust value decides."),
+    )
+    rust_values = models.JSONField(default=dict, blank=True)
+    uses_open_meteo = models.BooleanField(_("uses Open-Meteo"), default=False)
 
     class Meta:
         constraints = [

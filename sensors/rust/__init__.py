@@ -1,0 +1,1 @@
+"""Coffee rust in the service."""
