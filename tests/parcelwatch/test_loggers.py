@@ -224,3 +224,16 @@ def test_a_rain_counter_becomes_rain_per_step(tmp_path, last_mm, total_mm):
     path = tmp_path / "rain.csv"
     path.write_text("\n".join(["time,precipitation", *lines]))
     assert read_readings(path).frame["precipitation"].sum() == total_mm
+
+
+@pytest.mark.parametrize("blank", ["", "NA"])
+def test_a_probe_with_only_blank_readings_is_named(tmp_path, blank):
+    path = tmp_path / "probes.csv"
+    readings = [("north", 31.5), ("south", blank), ("north", blank), ("south", blank)]
+    lines = [f"{p},2024-05-01T0{h}:00Z,10,{value}" for h, (p, value) in enumerate(readings)]
+    path.write_text("\n".join(["probe_id,time,depth_cm,moisture", *lines, ",,,"]))
+    table = read_readings(path)
+    assert set(table.frame["probe_id"]) == {"north"}
+    (warning,) = table.warnings
+    assert warning.row == 3
+    assert "south" in warning.cause

@@ -12,7 +12,12 @@ import pyarrow as pa
 
 from parcelwatch.errors import Problem
 from parcelwatch.readers.cells import identifiers, label_faults, matches
-from parcelwatch.readers.loggers.frames import SOIL, probe_frame, station_frame
+from parcelwatch.readers.loggers.frames import (
+    SOIL,
+    probe_frame,
+    station_frame,
+    warn_of_blank_probes,
+)
 from parcelwatch.readers.loggers.grid import Grid, read_grid
 from parcelwatch.readers.loggers.layout import Field, Layout, find_layout
 from parcelwatch.readers.loggers.stamps import Seconds, joined, read_stamps
@@ -97,6 +102,13 @@ def _reading_rows(grid: Grid, layout: Layout, report: Report) -> Rows:
         if field.variable not in (*TIMES, *LABELS):
             unsure = np.flatnonzero(~filled)
             filled[unsure] = matches(grid.column(field.position, rows[unsure]), "[^-]|^-{1,3}$")
+    named = next((field for field in layout.fields if field.variable == "probe_id"), None)
+    if named and not filled.all():
+        ids = pd.Series(pd.array(identifiers(grid.column(named.position, rows)), "str"), rows)
+        clocks = [grid.column(f.position, rows) for f in layout.fields if f.variable in TIMES]
+        timed = np.any([matches(clock, r"\d") for clock in clocks], axis=0)  # unlike a footer
+        own = timed & (ids != "").to_numpy()
+        warn_of_blank_probes(ids[own], filled[own], report)
     rows = rows[filled]
     shifted = matches(grid.column(layout.width, rows), r"^-?[\d.]+$")
     if grid.aligned:

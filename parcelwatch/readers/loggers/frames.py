@@ -71,8 +71,21 @@ def probe_frame(base: pd.DataFrame, values: dict[Field, Values], report: Report)
                     report.warn(f"{unplugged.sum():,} {cause}", int(unplugged.idxmax()))
         parts.append(part)
     frame = pd.concat(parts)
-    frame = frame[frame.filter([MOISTURE, SOIL]).notna().any(axis=1)]
-    return _merged(frame, ["probe_id", "time", "depth_cm"], report)
+    kept = frame.filter([MOISTURE, SOIL]).notna().any(axis=1)
+    warn_of_blank_probes(frame["probe_id"], kept.to_numpy(), report)
+    return _merged(frame[kept], ["probe_id", "time", "depth_cm"], report)
+
+
+def warn_of_blank_probes(ids: pd.Series, kept: np.ndarray, report: Report) -> None:
+    """Names the probes of which no row is kept. The index of `ids` holds the file's rows."""
+    firsts = ids[~kept].drop_duplicates()
+    report.warn_some_rows(
+        firsts.index.to_numpy(),
+        ~firsts.isin(ids[kept].unique()).to_numpy(),
+        lambda at: f"every reading of the probe {quoted(firsts.iloc[at])} is blank; it is left out",
+        listed=LISTED_ROWS,
+        summary="probes have only blank readings, and are left out",
+    )
 
 
 def _merged(frame: pd.DataFrame, keys: list[str], report: Report) -> pd.DataFrame:
