@@ -1,0 +1,44 @@
+"""When an infection should show on the leaves (Moraes et al. 1976)."""
+
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import pandas as pd
+
+from parcelwatch.rust.infection import days_between
+
+DAYS_AVERAGED, DAYS_NEEDED = 30, 24
+SHORTEST_DAYS, LONGEST_DAYS = 18, 65
+DAYS_STILL_NEWS = 7
+
+
+class Symptoms(NamedTuple):
+    infected_on: date
+    expected_on: date
+    clamped: bool  # the equation's days lay outside what has been observed
+
+
+def incubation_days(max_c: float, min_c: float, *, full_sun: bool = False) -> float:
+    """From the means of the daily highest and lowest temperatures."""
+    if full_sun:
+        return 93.27 - 0.99 * max_c - 1.51 * min_c
+    return 103.01 - 0.98 * max_c - 2.10 * min_c
+
+
+def expected_symptoms(
+    daily: pd.DataFrame, *, today: date, full_sun: bool = False
+) -> Symptoms | None:
+    """For the earliest infection day whose symptoms are still ahead or under a week old."""
+    oldest = today - timedelta(LONGEST_DAYS + DAYS_STILL_NEWS)
+    recent = days_between(daily, oldest, today + timedelta(1))
+    extremes = daily[["max_c", "min_c"]].dropna()
+    dates, extremes_c = extremes.index.to_numpy(), extremes.to_numpy()
+    for day in recent.index[recent["infection_day"].eq(True)]:
+        first, stop = dates.searchsorted([day - timedelta(DAYS_AVERAGED), day])
+        if stop - first < DAYS_NEEDED:
+            continue
+        days = incubation_days(*extremes_c[first:stop].mean(axis=0), full_sun=full_sun)
+        expected_on = day + timedelta(round(min(max(days, SHORTEST_DAYS), LONGEST_DAYS)))
+        if (today - expected_on).days < DAYS_STILL_NEWS:
+            return Symptoms(day, expected_on, not SHORTEST_DAYS <= days <= LONGEST_DAYS)
+    return None
