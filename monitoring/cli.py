@@ -9,7 +9,7 @@ import typer
 from monitoring.commands import GROUPS
 from monitoring.errors import ServiceError
 from monitoring.home import PACKAGE_DIR, checkout_dir
-from parcelwatch.commands import frost, soil
+from parcelwatch.commands import frost, rust, soil
 from parcelwatch.commands.check import check
 from parcelwatch.commands.crops import crops
 from parcelwatch.commands.extract import extract
@@ -68,6 +68,7 @@ app.command()(crops)
 app.command()(groups)
 app.add_typer(frost.app, name="frost")
 app.add_typer(soil.app, name="soil")
+app.add_typer(rust.app, name="rust")
 app.command()(readings)
 for name, group in GROUPS.items():
     app.add_typer(group, name=name)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from parcelwatch.rust.infection import daily_infection
 from parcelwatch.rust.scheme import Attribute, Scheme
 
 RAINY_NIGHT_MM, HUMID_PERCENT, HOURS_FOR_A_MEAN = 0.2, 85, 18
@@ -109,11 +110,8 @@ class _Calendar:
     @cached_property
     def wet_hours(self) -> Daily:
         """Of the infection days, which run from noon to noon."""
-        from parcelwatch.rust.infection import daily_infection
-
         daily = daily_infection(self.hours, self.timezone)
-        daily = daily.set_axis(pd.DatetimeIndex(daily.index))
-        daily = daily.reindex(self.start + np.arange(self.days))
+        daily = daily.reindex((self.start + np.arange(self.days)).astype(object))
         wet = daily["wet_hours"].astype(float).fillna(0).to_numpy()
         missing = daily["missing_hours"].astype(float).fillna(24).to_numpy()
         return Daily(wet, wet + missing, 1.0 * daily["wetness"].notna().to_numpy())
