@@ -73,7 +73,7 @@ def with_history(visits: pd.DataFrame) -> pd.DataFrame:
     window = f"{NEIGHBOUR_DAYS}D"
     means = by_day.sum().rolling(window).sum() / by_day.count().rolling(window).sum()
     around = means.reindex(visits["date"]).set_axis(visits.index)
-    angle = 2 * np.pi * visits["date"].dt.dayofyear / 365.25
+    angle = 2 * np.pi * visits["date"].dt.day_of_year / 365.25
     return visits.assign(
         level_squared=(visits["level"] - np.pi / 4) ** 2,
         above_neighbours=visits["level"] - around["level"],
@@ -97,9 +97,10 @@ def paired(visits: pd.DataFrame) -> pd.DataFrame:
 def _matched(visits: pd.DataFrame, direction: str) -> pd.DataFrame:
     """For each visit, the parcel's nearest one 14 to 45 days away in that direction."""
     step = np.timedelta64(SHORTEST_DAYS if direction == "forward" else -SHORTEST_DAYS, "D")
+    codes = pd.factorize(visits["parcel"])[0]
     return pd.merge_asof(
-        visits[["parcel"]].assign(at=visits["date"] + step),
-        visits[[*KEYS, "level"]],
+        pd.DataFrame({"parcel": codes, "at": visits["date"] + step}),
+        visits[[*KEYS, "level"]].assign(parcel=codes),
         left_on="at",
         right_on="date",
         by="parcel",

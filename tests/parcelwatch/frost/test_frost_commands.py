@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from parcelwatch.commands.frost import app
 from parcelwatch.errors import InputError
-from parcelwatch.weather.open_meteo import OpenMeteoError, fetch_outlook
+from parcelwatch.weather.open_meteo import OpenMeteoError, fetch_history, fetch_outlook
 from parcelwatch.weather.station import Station
 
 COLUMNS = ["issued", "lead_hours", "temperature", "low", "high", "frost_probability"]
@@ -143,3 +143,14 @@ def test_open_meteo_errors_keep_the_key_secret(open_meteo, answer):
         fetch_outlook(STATION, url=open_meteo.url, api_key="k3y")
     assert open_meteo.query["apikey"] == "k3y"
     assert "k3y" not in str(error.value)
+
+
+def test_history_holds_whole_local_days_and_no_forecast(open_meteo):
+    today = pd.Timestamp.now(STATION.timezone).date()
+    start, end = today - pd.Timedelta(days=60), today - pd.Timedelta(days=2)
+    hours = fetch_history(STATION, start, end, url=open_meteo.url)
+    first, last = hours.index[[0, -1]].tz_convert(STATION.timezone)
+    assert (first.date(), first.hour, (last.date() - end).days, last.hour) == (start, 1, 1, 0)
+    hours = fetch_history(STATION, today - pd.Timedelta(days=400), today, url=open_meteo.url)
+    assert open_meteo.query["past_days"] == "92"
+    assert pd.Timedelta(0) <= pd.Timestamp.now("UTC") - hours.index[-1] < pd.Timedelta(minutes=61)
