@@ -127,6 +127,8 @@ IMPORTERS = {
     "parcels": "parcels.importing.files.import_table",
     "signals": "parcels.importing.files.import_table",
     "readings": "sensors.importing.import_readings",
+    "sites": "sensors.rust.importing.import_sites",
+    "scouting": "sensors.rust.importing.import_scouting",
 }
 
 # With no URL there is no host, so Django cannot fall back on a server at localhost.

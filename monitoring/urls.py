@@ -21,6 +21,7 @@ from parcels.api.reviews import ReviewViewSet
 from parcels.api.tiles import ClaimTileView
 from sensors.api.devices import ProbeViewSet, StationViewSet
 from sensors.api.risks import RiskViewSet
+from sensors.api.scouting import ScoutingViewSet
 
 api = DefaultRouter()
 api.include_format_suffixes = False
@@ -40,6 +41,7 @@ api.register("deliveries", DeliveryViewSet)
 api.register("stations", StationViewSet, "station")
 api.register("probes", ProbeViewSet, "probe")
 api.register("risks", RiskViewSet)
+api.register("scouting", ScoutingViewSet)
 api.register("audit", AuditViewSet)
 
 urlpatterns = [

@@ -9,5 +9,7 @@ PROBE_DUE = "sensors.probe_hourly"
 RAIN_LATE = "sensors.rain"  # at a station
 # The key is a parcel's id.
 SITE_CHANGED = "sensors.site"
+# The key is an organisation's id.
+SCOUTING_CHANGED = "sensors.scouting"
 # The key is a FIWARE broker's id.
 BROKER_DUE = "sensors.broker"

@@ -4,7 +4,10 @@ from django.urls import path
 
 from sensors.api import soil
 from sensors.api.frost import ForecastView, GrowthStagesView, TrackRecordView
+from sensors.api.incidence import IncidenceView
+from sensors.api.scouting import AnswersView
 from sensors.api.sites import SiteView
+from sensors.api.tiles import RiskTileView
 from sensors.fiware.notifications import NotifyView
 
 urlpatterns = [
@@ -19,6 +22,9 @@ urlpatterns = [
     path("api/v1/probes/<int:pk>/irrigations/", soil.IrrigationsView.as_view()),
     path("api/v1/probes/<int:pk>/irrigations/<int:irrigation>/", soil.IrrigationView.as_view()),
     path("api/v1/probes/<int:pk>/confusion/", soil.ConfusionView.as_view()),
+    path("tiles/risks/<int:z>/<int:x>/<int:y>.mvt", RiskTileView.as_view()),
     path("api/v1/growth-stages/", GrowthStagesView.as_view()),
     path("api/v1/parcels/<int:pk>/site/", SiteView.as_view()),
+    path("api/v1/parcels/<int:pk>/rust/answers/", AnswersView.as_view()),
+    path("api/v1/parcels/<int:pk>/rust/incidence/", IncidenceView.as_view()),
 ]

@@ -27,6 +27,7 @@ PENDING_WORK = {
     sensors.PROBE_DUE: Work("alerts.watches.soil.watch_probes", batch_rows=20, solo=True),
     sensors.RAIN_LATE: Work("alerts.watches.soil.watch_late_rain"),
     sensors.MODEL_DUE: Work("sensors.frost.training.train_stations", batch_rows=1, solo=True),
+    sensors.SCOUTING_CHANGED: Work("sensors.rust.incidence.train_organisations", solo=True),
     sensors.BROKER_DUE: Work("alerts.fiware.visit_brokers", batch_rows=1, solo=True),
     sensors.OUTLOOK_DUE: Work("sensors.frost.outlooks.refresh_outlooks", batch_rows=1, solo=True),
 }

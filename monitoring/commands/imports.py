@@ -1,4 +1,4 @@
-"""`import parcels`, `import signals` and `import readings`."""
+"""`import parcels`, `signals`, `readings`, `sites` and `scouting`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -97,6 +97,34 @@ def readings(
         print(f"Readings of {org}: {_counts(record)}.")
         if not service.broker_has_workers():
             print("They are assessed when `serve` starts.")
+
+
+@app.command()
+def sites(file: File, org: Org) -> None:
+    """Import the planting density, shade and soil pH of coffee plots."""
+    _import_records("sites", file, org)
+
+
+@app.command()
+def scouting(file: File, org: Org) -> None:
+    """Import scouting records of coffee rust: counts of leaves, or incidence."""
+    _import_records("scouting", file, org)
+
+
+def _import_records(kind: str, path: Path, slug: str) -> None:
+    from monitoring.service import connected
+    from parcelwatch.commands.progress import show_warnings
+
+    with connected():
+        from django.conf import settings
+        from django.utils.module_loading import import_string
+
+        with show_warnings() as warn, operator_of(slug) as actor:
+            record = _record(actor, kind, path, {})
+            import_string(settings.IMPORTERS[kind])(actor, record, path, str(path))
+            for finding in record.report:
+                warn(Problem(**finding).describe(str(path)))
+        print(f"{record.get_kind_display()} of {slug}: {_counts(record)}.")
 
 
 def _place(text: str) -> list[float]:

@@ -97,8 +97,8 @@ class UploadViewSet(ScopedViewSet):
         given.is_valid(raise_exception=True)
         options = dict(given.validated_data)
         kind = options.pop("kind")
-        if kind == Import.Kind.READINGS:
-            raise serializers.ValidationError({"kind": "Readings have no preview."})
+        if kind not in (Import.Kind.PARCELS, Import.Kind.SIGNALS):
+            raise serializers.ValidationError({"kind": f"{kind.capitalize()} have no preview."})
         read = preview_register if kind == Import.Kind.PARCELS else preview_signals
         try:
             return Response(asdict(read(draft.path, name=draft.file_name, **options)))

@@ -21,6 +21,8 @@ class Import(Job):
         PARCELS = "parcels", _("Parcels")
         SIGNALS = "signals", _("Signals")
         READINGS = "readings", _("Readings")
+        SITES = "sites", _("Coffee plots")
+        SCOUTING = "scouting", _("Scouting records")
 
     kind = models.CharField(_("kind"), max_length=20, choices=Kind)
     file_name = models.CharField(max_length=255)

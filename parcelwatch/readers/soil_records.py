@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from parcelwatch.readers.cells import identifiers, matches, texts
+from parcelwatch.readers.cells import identifiers, matches
 from parcelwatch.readers.columns import Column
 from parcelwatch.readers.loggers.stamps import read_stamps
 from parcelwatch.readers.loggers.zones import ASK, to_utc, zone_named
 from parcelwatch.readers.report import Report, Rows, quoted
-from parcelwatch.readers.tables import read_batches
+from parcelwatch.readers.tables import read_filled
 
 PROBE = Column("probe_id", ("probe_id", "probe"), required=False)
 LOG = [PROBE, Column("start", ("start", "from")), Column("end", ("end", "to", "stop"))]
@@ -39,7 +39,7 @@ class Records:
 
     def irrigations(self, path: Path) -> dict[str, list[tuple[datetime, datetime]]]:
         report = Report(str(path))
-        rows, cells = _read(path, LOG, report)
+        rows, cells = read_filled(path, LOG, report)
         starts, ends = (self._times(cells[key], rows, report) for key in ("start", "end"))
         report.errors(rows, ends < starts, "the irrigation ends before it starts")
         return {
@@ -49,7 +49,7 @@ class Records:
 
     def labels(self, path: Path) -> dict[str, list[tuple[datetime, bool]]]:
         report = Report(str(path))
-        rows, cells = _read(path, LABELS, report)
+        rows, cells = read_filled(path, LABELS, report)
         times, words = self._times(cells["time"], rows, report), cells["verdict"]
         valid = matches(words, VALID)
         judged = valid | matches(words, INVALID)
@@ -98,18 +98,3 @@ class Records:
         )
         report.raise_errors()
         return pd.to_datetime(seconds.astype("int64"), unit="s", utc=True)
-
-
-def _read(path: Path, wanted: list[Column], report: Report) -> tuple[Rows, dict[str, pa.Array]]:
-    batches = [batch for batch in read_batches(path, wanted, report) if len(batch.rows)]
-    if not batches:
-        raise report.refuse("the file holds no rows")
-    rows = np.concatenate([batch.rows for batch in batches])
-    cells = {
-        key: pa.concat_arrays([texts(batch.cells[key]) for batch in batches])
-        for key in batches[0].cells
-    }
-    filled = np.any([matches(column, ".") for column in cells.values()], axis=0)
-    if not filled.any():
-        raise report.refuse("the file holds no rows")
-    return rows[filled], {key: column.filter(filled) for key, column in cells.items()}

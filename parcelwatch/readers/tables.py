@@ -12,11 +12,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from parcelwatch.readers.cells import from_pandas, stored_cells
+from parcelwatch.readers.cells import from_pandas, matches, stored_cells, texts
 from parcelwatch.readers.columns import locate
 from parcelwatch.readers.delimited import SAMPLE_BYTES, csv_batches
 from parcelwatch.readers.headers import Batch, Header, Wanted, columns_for
-from parcelwatch.readers.report import Report, first_bytes, library_words, require_count
+from parcelwatch.readers.report import Report, Rows, first_bytes, library_words, require_count
 from parcelwatch.readers.workbooks import XLS_MAGIC, XLSX_MAGIC, workbook_batches
 
 MAX_TABLE_BYTES = 10_000_000_000
@@ -56,6 +56,29 @@ def read_batches(source: Path | pd.DataFrame, wanted: Wanted, report: Report) ->
         raise report.refuse(
             f"the file cannot be read ({detail}); save it again as Parquet or as CSV in UTF-8"
         ) from None
+
+
+def read_filled(
+    path: Path, wanted: Wanted, report: Report, max_rows: int = MAX_ROWS
+) -> tuple[Rows, dict[str, pa.Array]]:
+    """A small table at once, as texts, without its empty rows."""
+    batches, count = [], 0
+    for batch in read_batches(path, wanted, report):
+        count += len(batch.rows)
+        require_count(count, max_rows, "rows", report)
+        if len(batch.rows):
+            batches.append(batch)
+    if not batches:
+        raise report.refuse("the file holds no rows")
+    rows = np.concatenate([batch.rows for batch in batches])
+    cells = {
+        key: pa.concat_arrays([texts(batch.cells[key]) for batch in batches])
+        for key in batches[0].cells
+    }
+    filled = np.any([matches(column, ".") for column in cells.values()], axis=0)
+    if not filled.any():
+        raise report.refuse("the file holds no rows")
+    return rows[filled], {key: column.filter(filled) for key, column in cells.items()}
 
 
 def frame_cells(frame: pd.DataFrame, wanted: Wanted, report: Report) -> dict[str, pa.Array]:

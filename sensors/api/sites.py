@@ -22,10 +22,19 @@ class SiteSerializer(serializers.ModelSerializer):
     frost_offset_c = serializers.FloatField(
         min_value=-10, max_value=10, required=False, help_text="Negative for a cold hollow."
     )
+    rust_values = serializers.DictField(
+        child=serializers.FloatField(allow_null=True),
+        required=False,
+        help_text="`density` (plants/ha), `shade` (%), `ph`, and any other site variable of the "
+        "rust scheme. They are merged into those stored; null erases one.",
+    )
 
     class Meta:
         model = Site
-        fields = ["station", "frost_crop", "stage", "stage_set_at", "frost_offset_c"]
+        fields = [
+            *("station", "frost_crop", "stage", "stage_set_at", "frost_offset_c"),
+            *("grows_coffee", "rust_values", "uses_open_meteo"),
+        ]
 
 
 class SiteView(generics.GenericAPIView):

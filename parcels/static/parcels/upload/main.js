@@ -12,6 +12,9 @@ const csrfToken = form.elements.csrfmiddlewaretoken.value;
 const megabytes = (bytes) =>
   (bytes / 1e6).toLocaleString(undefined, { maximumSignificantDigits: 3 });
 
+const isRecords = () => ["sites", "scouting"].includes(form.elements.kind.value);
+const hasPreview = () => !isLogger() && !isRecords();
+
 let token = null;
 
 function complain(message) {
@@ -21,15 +24,16 @@ function complain(message) {
 
 async function exclusively(work) {
   complain(null);
-  byId("source").disabled = byId("choices").disabled = byId("logger").disabled = true;
+  for (const id of ["source", "choices", "logger", "records"]) byId(id).disabled = true;
   try {
     await work();
   } catch (error) {
     complain(error.message);
   } finally {
     byId("source").disabled = false;
-    byId("choices").disabled = isLogger();
+    byId("choices").disabled = !hasPreview();
     byId("logger").disabled = byId("logger").hidden;
+    byId("records").disabled = byId("records").hidden;
     byId("sent").hidden = true;
   }
 }
@@ -48,12 +52,14 @@ const loadPreview = latestOnly((asked) =>
 /** Importing waits for this, so that what is imported is what was shown. */
 async function preview() {
   if (!token) return;
-  byId("choices").disabled = isLogger();
+  byId("choices").disabled = !hasPreview();
+  byId("records").hidden = byId("records").disabled = !isRecords();
+  if (isRecords()) return complain(null);
   if (isLogger()) return showLogger().then(() => complain(null), (error) => complain(error.message));
   const asked = reading();
   byId("start").disabled = true;
   const answer = await loadPreview(asked);
-  if (!answer || isLogger()) return;
+  if (!answer || !hasPreview()) return;
   const failed = answer instanceof Error;
   complain(failed ? answer.message : null);
   if (failed) showPlace(null, null);
@@ -64,6 +70,7 @@ async function preview() {
 function startOver() {
   byId("choices").hidden = byId("result").hidden = true;
   byId("logger").hidden = byId("logger").disabled = true;
+  byId("records").hidden = byId("records").disabled = true;
   forgetChoices();
 }
 
@@ -100,7 +107,8 @@ form.addEventListener("change", ({ target }) => {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const chosen = isLogger() ? loggerChoices() : choices();
+  const kind = form.elements.kind.value;
+  const chosen = isRecords() ? { kind } : isLogger() ? loggerChoices() : choices();
   exclusively(async () => follow(await post("imports/", { upload: token, ...chosen }, csrfToken)));
 });
 

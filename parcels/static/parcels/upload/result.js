@@ -24,6 +24,8 @@ function outcome({ state, stage, kind, counts, report, error }) {
     parcels: gettext("Parcels: %s added, %s changed, %s unchanged."),
     signals: gettext("Observations: %s added, %s changed, %s unchanged."),
     readings: gettext("Readings: %s added, %s changed, %s unchanged, %s left out."),
+    sites: gettext("Coffee plots: %s added, %s changed, %s unchanged."),
+    scouting: gettext("Scouting records: %s added, %s changed, %s unchanged."),
   }[kind];
   const figures = [counts.added, counts.changed, counts.unchanged, counts.refused ?? 0];
   return interpolate(text, figures.map((figure) => figure.toLocaleString()));
