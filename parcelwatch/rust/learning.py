@@ -43,7 +43,8 @@ class Learnt:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Learnt":
-        return cls(**saved | {"model": saved["model"] and Model(**saved["model"])})
+        model = Model(**saved["model"]) if saved["model"] else None
+        return cls(saved["comparison"], model, saved["chosen"], saved["recent"])
 
 
 def learn(visits: pd.DataFrame) -> Learnt:
