@@ -16,6 +16,8 @@ from parcels.insight_page import crops_page
 from parcels.pages import review_map
 from parcels.upload_page import upload_page
 from sensors.pages import probe_page, sensors_page, station_page
+from sensors.rust.scheme_page import rust_scheme_page
+from sensors.rust_page import rust_page
 
 # One catalogue holds the text of every app. A cookie holds the chosen language.
 messages = vary_on_cookie(conditional_page(JavaScriptCatalog.as_view(packages=["monitoring"])))
@@ -28,8 +30,10 @@ urlpatterns = [
     path("admin/crop-groups/", site.admin_view(crop_groups_page), name="crop-groups"),
     path("admin/crops/", site.admin_view(crops_page), name="crops"),
     path("admin/sensors/", site.admin_view(sensors_page), name="sensors"),
+    path("admin/rust-scheme/", site.admin_view(rust_scheme_page), name="rust-scheme"),
     path("admin/stations/<int:pk>/", site.admin_view(station_page), name="station"),
     path("admin/probes/<int:pk>/", site.admin_view(probe_page), name="probe"),
+    path("admin/rust/", site.admin_view(rust_page), name="rust"),
     path("admin/upload/", site.admin_view(upload_page), name="upload"),
     path("admin/subscriptions/", site.admin_view(subscriptions_page), name="subscriptions"),
     path("admin/messages.js", cache_control(private=True, max_age=300)(messages), name="messages"),

@@ -1,10 +1,11 @@
 """The addresses of sensors that are not under the API's router."""
 
-from django.urls import path
+from django.urls import include, path
 
 from sensors.api import soil
 from sensors.api.frost import ForecastView, GrowthStagesView, TrackRecordView
 from sensors.api.incidence import IncidenceView
+from sensors.api.rust import RustSeasonView, RustTodayView
 from sensors.api.scouting import AnswersView
 from sensors.api.sites import SiteView
 from sensors.api.tiles import RiskTileView
@@ -23,7 +24,10 @@ urlpatterns = [
     path("api/v1/probes/<int:pk>/irrigations/<int:irrigation>/", soil.IrrigationView.as_view()),
     path("api/v1/probes/<int:pk>/confusion/", soil.ConfusionView.as_view()),
     path("tiles/risks/<int:z>/<int:x>/<int:y>.mvt", RiskTileView.as_view()),
+    path("api/v1/parcels/<int:pk>/rust/", RustTodayView.as_view()),
+    path("api/v1/parcels/<int:pk>/rust/season/", RustSeasonView.as_view()),
     path("api/v1/growth-stages/", GrowthStagesView.as_view()),
+    path("api/v1/rust-schemes/", include("sensors.api.rust_schemes")),
     path("api/v1/parcels/<int:pk>/site/", SiteView.as_view()),
     path("api/v1/parcels/<int:pk>/rust/answers/", AnswersView.as_view()),
     path("api/v1/parcels/<int:pk>/rust/incidence/", IncidenceView.as_view()),

@@ -15,7 +15,7 @@ from core.members import set_role
 from core.models import Organisation, User
 
 actor = Actor.operator(Organisation.objects.get(slug="{SLUG}"))
-for role in Role.INSPECTOR, Role.ADVISER:
+for role in Role.ADMIN, Role.INSPECTOR, Role.ADVISER:
     set_role(actor, User.objects.create_user(f"{SLUG}-{{role}}", password="{PASSWORD}"), role)
 """
 
