@@ -4,10 +4,14 @@ from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.utils import formats, timezone
+from django.utils.translation import gettext
 
 
 class Wording(NamedTuple):
-    """`%(name)s` is the parcel or sensor. Facts named `*_at` are times, and `*_on` are dates."""
+    """`%(name)s` is the parcel or sensor. Facts named `*_at` are times, and `*_on` are dates.
+
+    Those named `*_factors` are lists of English names, which are translated when shown.
+    """
 
     headline: Any
     advice: Any
@@ -27,4 +31,6 @@ def shown(key: str, value: Any) -> str:
         )
     if key.endswith("_on"):
         return formats.date_format(date.fromisoformat(value))
+    if key.endswith("_factors"):
+        return "; ".join(map(gettext, value))
     return formats.localize(value)

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from core import pending
 from sensors.frost.forecasts import STALE_AFTER
-from sensors.models import Device
-from sensors.topics import OUTLOOK_DUE, PROBE_DUE, STATION_DUE
+from sensors.models import Device, RustRound, WeatherCell
+from sensors.topics import CELL_DUE, OUTLOOK_DUE, PROBE_DUE, RUST_DUE, STATION_DUE
 
 # Most stations report the hour just ended within this time, which saves forecasting twice.
 REPORTED_WITHIN = timedelta(minutes=2)
@@ -28,6 +28,8 @@ def note_due_devices() -> None:
     )
     probes = Device.objects.filter(hourly, kind=Device.Kind.PROBE, active=True)
     pending.note_once(PROBE_DUE, probes.values_list("pk", flat=True))
+    for topic, model in {RUST_DUE: RustRound, CELL_DUE: WeatherCell}.items():
+        pending.note_once(topic, model.objects.filter(due_at__lte=now).values_list("pk", flat=True))
     outdated = ~Q(outlook__asked_at__gte=hour)
     asking = stations.filter(outdated, uses_open_meteo=True)
     pending.note_once(OUTLOOK_DUE, asking.values_list("pk", flat=True))

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 
 from core import bulk, pending
 from parcelwatch.weather.variables import VARIABLES
-from sensors.models import Device, Reading
+from sensors.models import Device, Reading, RustRound
 from sensors.readings_partitions import ensure_partitions
-from sensors.topics import PROBE_CHANGED, RAIN_LATE, STATION_CHANGED
+from sensors.rust.days import missed_its_round
+from sensors.topics import PROBE_CHANGED, RAIN_LATE, STATION_CHANGED, WEATHER_LATE
 
 # A clock that has lost its setting starts again in 1970 or 1980.
 EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
@@ -199,6 +200,12 @@ def _note_news(device: Device, times_utc: NDArray[np.datetime64], *, has_rain: b
     pending.note(TOPICS[device.kind], [device.pk])
     if has_rain and timezone.now() - first > RAIN_LATE_AFTER:
         pending.note(RAIN_LATE, [device.pk])
+    if (
+        device.kind == Device.Kind.STATION
+        and missed_its_round(first, timezone.now(), device.timezone)
+        and RustRound.objects.filter(organisation=device.organisation_id).exists()
+    ):
+        pending.note(WEATHER_LATE, [device.pk])
 
 
 def _frame(kind: str, packed: bytes) -> pd.DataFrame:

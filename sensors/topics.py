@@ -7,6 +7,11 @@ OUTLOOK_DUE = "sensors.outlook"
 PROBE_CHANGED = "sensors.probe"
 PROBE_DUE = "sensors.probe_hourly"
 RAIN_LATE = "sensors.rain"  # at a station
+WEATHER_LATE = "sensors.late_weather"  # for a day that rust was already rated on
+# The key is an organisation's id.
+RUST_DUE = "sensors.rust"
+# The key is a weather cell's id.
+CELL_DUE = "sensors.cell"
 # The key is a parcel's id.
 SITE_CHANGED = "sensors.site"
 # The key is an organisation's id.

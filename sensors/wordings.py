@@ -73,6 +73,29 @@ WORDINGS = {
         _("The soil water of %(name)s is unknown: probe %(probe)s has no refill line yet."),
         _("An adviser can set the line. Until then, check the soil in the field yourself."),
     ),
+    "rust.low": Wording(_("Conditions at %(name)s do little to favour coffee rust."), ""),
+    "rust.medium": Wording(
+        _("Conditions at %(name)s partly favour coffee rust: %(favouring_factors)s."),
+        _("Look under the leaves for orange spots on your next round."),
+    ),
+    "rust.high": Wording(
+        _("Conditions at %(name)s strongly favour coffee rust: %(favouring_factors)s."),
+        _(
+            "Scout the plot this week and record the leaves with rust. "
+            "If you find any, ask your adviser whether to spray."
+        ),
+    ),
+    "rust.very_high": Wording(
+        _("Conditions at %(name)s very strongly favour coffee rust: %(favouring_factors)s."),
+        _(
+            "Scout the plot within two days and record the leaves with rust. "
+            "Ask your adviser about protective spraying."
+        ),
+    ),
+    "rust.unknown": Wording(
+        _("Too little is known to say how far conditions at %(name)s favour coffee rust."),
+        _("Enter or answer what is missing: %(missing_factors)s."),
+    ),
     "stale": Wording(_("The data for %(name)s is too old to say."), ""),
     "sensor.silent": Wording(
         _("%(name)s has sent nothing since %(last_at)s."),

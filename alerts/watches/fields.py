@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from alerts.watches import frost, soil
+from alerts.watches import frost, rust, soil
 from parcels.models import Parcel
 from sensors.risks import end_past_risks
 
-WATCHES = [frost.watch_parcels, soil.watch_parcels]
+WATCHES = [frost.watch_parcels, soil.watch_parcels, rust.watch_parcels]
 
 
 def watch_registers(organisation_ids: list[int]) -> None:
