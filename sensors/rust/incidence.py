@@ -13,10 +13,9 @@ from parcels.models import Parcel
 from parcelwatch.rust.infection import daily_infection
 from parcelwatch.rust.learning import Learnt, learn, predict, visit_features
 from parcelwatch.rust.learning_features import KEYS, WINDOWS
-from parcelwatch.weather.hourly import hourly
 from sensors.coverage import link_stations
 from sensors.models import Device, IncidenceModel, ScoutingRecord
-from sensors.readings import load_readings
+from sensors.rust.weather import station_hours
 
 HORIZONS_DAYS = 14, 21, 28
 LOOK_BACK = timedelta(max(days for _column, days in WINDOWS.values()) + 2)
@@ -102,6 +101,5 @@ def _visits(organisation_id: int, records: QuerySet[ScoutingRecord]) -> pd.DataF
 def _weather(station: Device, days: set[date]) -> dict[date, dict[str, float]]:
     start = datetime.combine(min(days) - LOOK_BACK, time.min, UTC)
     end = datetime.combine(max(days), time.max, UTC)
-    readings = load_readings([station.pk], start=start, end=end)[station.pk]
-    daily = None if readings.empty else daily_infection(hourly(readings), station.timezone)
+    daily = daily_infection(station_hours(station, start, end), station.timezone)
     return {day: visit_features(daily, day) for day in days}

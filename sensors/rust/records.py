@@ -14,7 +14,9 @@ from core.errors import ConflictError
 from parcels.models import Parcel
 from parcelwatch.rust.records import ROUNDING_POINTS, latest_day
 from sensors.models import RustAnswer, ScoutingRecord
+from sensors.rust.days import local_day
 from sensors.rust.schemes import active_scheme
+from sensors.rust.weather import link_of, zone_of
 from sensors.topics import SCOUTING_CHANGED, SITE_CHANGED
 
 
@@ -31,8 +33,9 @@ def answer(
     keys = [one.key for one in scheme.attributes if one.enabled and one.group == "weather"]
     if key not in keys:
         raise ValidationError({"key": _("The questions are: %s.") % ", ".join(keys)})
-    day = answered_on or latest_day(timezone.now(), parcel.longitude, ahead_h=0).item()
-    _require_past(parcel, day, "answered_on")
+    day = answered_on or local_day(timezone.now(), zone_of(link_of(parcel)))
+    if answered_on:
+        _require_past(parcel, answered_on, "answered_on")
     given = answers_of(parcel).create(
         organisation=actor.organisation,
         parcel_id=parcel.parcel_id,

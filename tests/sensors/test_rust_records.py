@@ -133,7 +133,11 @@ def test_scouting_import_is_all_or_nothing_and_can_be_mended(coop):
 def test_the_model_serves_only_while_it_beats_persistence(coop):
     assert coop.client().get(url(coop, "rust/incidence")).json()["forecast"] == []
     station = Device.objects.create(
-        organisation=coop.organisation, kind="station", name="Hill", location=Point(11, 48)
+        organisation=coop.organisation,
+        kind="station",
+        name="Hill",
+        location=Point(11, 48),
+        timezone="UTC",
     )
     times = pd.date_range("2023-01-01", "2023-04-01", freq="h", tz=UTC)
     air_c = 20 + 5 * np.sin(np.arange(len(times)) * np.pi / 12)
