@@ -94,13 +94,13 @@ class _Calendar:
         evening = self.hour >= NIGHT_STARTS
         night = np.where(evening | (self.hour < NIGHT_ENDS), self.day + evening, self.days)
         lowest, highest, readings = self._sums("precipitation", night)
-        low, high = (1.0 * (mm.round(6) >= RAINY_NIGHT_MM) for mm in (lowest, highest))
+        low, high = ((mm.round(6) >= RAINY_NIGHT_MM).astype(float) for mm in (lowest, highest))
         return Daily(low, high, readings)
 
     @cached_property
     def humid_days(self) -> Daily:
         lowest, highest, readings = self._means("relative_humidity")
-        low, high = (1.0 * (mean.round(6) > HUMID_PERCENT) for mean in (lowest, highest))
+        low, high = ((mean.round(6) > HUMID_PERCENT).astype(float) for mean in (lowest, highest))
         return Daily(low, high, readings)
 
     @cached_property
