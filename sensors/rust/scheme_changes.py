@@ -15,8 +15,12 @@ from core.models import Organisation
 from parcels.topics import REGISTER_CHANGED
 from parcelwatch.rust.rating import bit_of, rate, word_of
 from parcelwatch.rust.scheme import Attribute, Scheme
+from parcelwatch.rust.scheme_attributes import MAX_MAGNITUDE
 from sensors.models import Risk, RustScheme, Site
+from sensors.rust.bits import ANSWER
 from sensors.rust.schemes import active_scheme, scheme_of
+
+OPEN_TOP = 10 * MAX_MAGNITUDE  # above every threshold
 
 
 @dataclass
@@ -101,13 +105,21 @@ class _Carried:
         bits = {}
         for attribute in self.scheme.active:
             key = attribute.key
+            old = by_key.get(key, {})
             if key in self.same_rule:
-                bits[key] = by_key[key]["bit"]
+                bits[key] = old["bit"]
+            elif old.get("origin") == ANSWER:
+                continue
             elif attribute.group == "site":
                 value = site_values.get(attribute.variable)
                 bits[key] = bit_of(self.scheme, key, value, value)
-            elif key in self.same_measure and (value := by_key[key]["value"]) is not None:
-                bits[key] = bit_of(self.scheme, key, value, value)
+            elif key in self.same_measure:
+                highest = old.get("highest", old["value"])
+                bit = bit_of(
+                    self.scheme, key, old["value"], OPEN_TOP if highest is None else highest
+                )
+                if bit is not None or old["bit"] is None:  # else another origin may settle it
+                    bits[key] = bit
         return bits
 
 

@@ -89,6 +89,14 @@ def test_the_preview_foretells_the_new_assessment(rated, admin, changes, counts,
     assert levels() == [(level, 1) for level in expected]
 
 
+def test_the_preview_does_not_take_a_gap_for_dry_weather(rated, admin):
+    risk = Risk.objects.current().filter(kind="rust").first()
+    risk.details["bits"][3]["highest"] = None
+    risk.save()
+    effect = post(admin, draft(admin, pmr={"threshold": 100}), "preview/").json()["effect"]
+    assert (effect["undetermined"], effect["changed"]) == (1, 0)
+
+
 def test_the_preview_says_what_stored_values_cannot_tell(rated, admin):
     body = draft(admin, pnri={"window": 9})
     body["attributes"].append(HEAT)

@@ -29,7 +29,8 @@ function variableField(group, variable) {
 
 function rowOf(attribute) {
   const decimal = { type: "number", step: "any" };
-  const enabled = element("input", { type: "checkbox", name: "enabled", checked: attribute.enabled });
+  const checked = attribute.enabled;
+  const enabled = element("input", { type: "checkbox", name: "enabled", checked });
   const row = element(
     "div",
     { className: "attribute", role: "group" },
@@ -45,13 +46,15 @@ function rowOf(attribute) {
   );
   const field = (name) => row.querySelector(`[name=${name}]`);
   function refresh() {
-    const isTimeless = field("group").value === "site" || field("variable").value === "rain_last_month";
+    const isTimeless =
+      field("group").value === "site" || field("variable").value === "rain_last_month";
     field("window").disabled = isTimeless;
     if (isTimeless) field("window").value = "";
     row.ariaLabel = field("name").value;
     row.classList.toggle("off", !enabled.checked);
   }
-  field("group").oninput = ({ target }) => field("variable").replaceWith(variableField(target.value));
+  field("group").oninput = ({ target }) =>
+    field("variable").replaceWith(variableField(target.value));
   row.oninput = refresh;
   refresh();
   if (!attribute.key) {

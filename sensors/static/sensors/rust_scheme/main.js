@@ -94,7 +94,8 @@ function effectLines({ parcels, changed, raised, lowered, undetermined, unmeasur
   return [
     undetermined < parcels &&
       interpolate(counts, [changed, parcels - undetermined, raised, lowered].map(number)),
-    undetermined && interpolate(open, [number(undetermined), number(parcels), unmeasured.join(", ")]),
+    undetermined &&
+      interpolate(open, [number(undetermined), number(parcels), unmeasured.join(", ")]),
   ].filter(Boolean);
 }
 
