@@ -37,22 +37,27 @@ def serve_until_stopped(host: str, port: int) -> None:
 def serve_demo(host: str, port: int) -> None:
     os.environ.setdefault("PARCELWATCH_EMAIL_URL", "dummymail://")  # shown in the delivery log
     with _running(host, port) as supervisor:
+        from monitoring.demo.coffee_weather import top_up_coffee_stations
+        from monitoring.demo.cooperative import describe_plots, is_loading, load_cooperative
         from monitoring.demo.district import demo_is_ready, load_demo
         from monitoring.demo.probes import top_up_probes
         from monitoring.demo.stations import plant_orchards, top_up_stations
 
-        login = load_demo(home_dir())
+        login = load_demo(home_dir()) + load_cooperative(home_dir())
         top_up_stations()
-        if not demo_is_ready():
+        top_up_coffee_stations()
+        if not demo_is_ready() or is_loading():
             with _progress("Importing and scoring the demo's claims (first start only)"):
-                while not demo_is_ready():
+                while not demo_is_ready() or is_loading():
                     _watch(supervisor)
         plant_orchards()
+        describe_plots()
         top_up_probes()
 
         def top_up() -> None:
             top_up_stations()
             top_up_probes()
+            top_up_coffee_stations()
 
         _stay_up(supervisor, host, port, login, top_up)
 

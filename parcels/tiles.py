@@ -1,11 +1,11 @@
-"""Vector tiles of any query of claims, so that they obey the same access rules and filters."""
+"""Vector tiles of any query of parcels' rows, so that they obey the same access rules."""
 
 import math
 
 from django.contrib.gis.geos import Polygon
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, When
 
 from parcels.models import Status
 
@@ -13,57 +13,66 @@ MAX_ZOOM = 24
 OUTLINES_FROM_ZOOM = 11
 EXTENT = 4096
 MARGIN = 64 / EXTENT
-# Outlines would be specks when zoomed out, so each cell shows its most pressing claim.
+# Outlines would be specks when zoomed out, so each cell shows its most pressing row.
 CELLS_ACROSS = 128
 
 OUTLINES = """
-    SELECT id, name AS parcel_id, crop, status, verdict, 1 AS count,
+    SELECT id, name AS parcel_id, {properties}, 1 AS count,
            ST_AsMVTGeom(ST_Transform(outline, 3857), box) AS geometry
-    FROM claims, tile
+    FROM shown, tile
 """
-CELLS = f"""
-    SELECT DISTINCT ON (across, up) id, name AS parcel_id, crop, status, verdict,
+CELLS = """
+    SELECT DISTINCT ON (across, up) id, name AS parcel_id, {properties},
            count(*) OVER (PARTITION BY across, up) AS count,
            ST_AsMVTGeom(point, box) AS geometry
-    FROM claims, tile,
+    FROM shown, tile,
          ST_Transform(ST_Point(longitude, latitude, 4326), 3857) AS point,
-         floor(ST_X(point) / (ST_XMax(box) - ST_XMin(box)) * {CELLS_ACROSS}) AS across,
-         floor(ST_Y(point) / (ST_YMax(box) - ST_YMin(box)) * {CELLS_ACROSS}) AS up
-    ORDER BY across, up, array_position(pressing, status::text), priority DESC NULLS LAST, id
+         floor(ST_X(point) / (ST_XMax(box) - ST_XMin(box)) * {cells}) AS across,
+         floor(ST_Y(point) / (ST_YMax(box) - ST_YMin(box)) * {cells}) AS up
+    ORDER BY across, up, pressing, priority DESC NULLS LAST, id
 """
 
 
 def claims_tile(claims: QuerySet, zoom: int, x: int, y: int) -> bytes:
-    west, north = _corner(zoom, x - MARGIN, y - MARGIN)
-    east, south = _corner(zoom, x + 1 + MARGIN, y + 1 + MARGIN)
-    inside = claims.filter(
-        parcel__geometry__bboverlaps=Polygon.from_bbox((west, south, east, north))
-    )
-    rows = inside.order_by().values(
+    rows = claims.values(
         "crop",
         "status",
         "verdict",
         id=F("pk"),
-        name=F("parcel__parcel_id"),
+        pressing=Case(*(When(status=status, then=at) for at, status in enumerate(Status.values))),
         priority=F("current__priority"),
+    )
+    return parcels_tile(rows, "claims", "crop, status, verdict", zoom, x, y)
+
+
+def parcels_tile(rows: QuerySet, layer: str, properties: str, zoom: int, x: int, y: int) -> bytes:
+    """`rows` are values of a model with a `parcel`, and `properties` is SQL that selects from them.
+
+    They hold `id`, `pressing` (lowest first) and `priority` (highest first).
+    """
+    west, north = _corner(zoom, x - MARGIN, y - MARGIN)
+    east, south = _corner(zoom, x + 1 + MARGIN, y + 1 + MARGIN)
+    inside = rows.filter(parcel__geometry__bboverlaps=Polygon.from_bbox((west, south, east, north)))
+    shown = inside.order_by().annotate(
+        name=F("parcel__parcel_id"),
         outline=F("parcel__geometry"),
         longitude=F("parcel__longitude"),
         latitude=F("parcel__latitude"),
     )
-    rows.query.subquery = True  # or else GeoDjango casts the outline to bytes
+    shown.query.subquery = True  # or else GeoDjango casts the outline to bytes
     try:
-        selection, parameters = rows.query.sql_with_params()
+        selection, parameters = shown.query.sql_with_params()
     except EmptyResultSet:
         return b""
+    features = OUTLINES if zoom >= OUTLINES_FROM_ZOOM else CELLS
     with connection.cursor() as cursor:
         cursor.execute(
             f"""
-            WITH claims AS ({selection}),
-                 tile AS (SELECT ST_TileEnvelope(%s, %s, %s) AS box, %s::text[] AS pressing)
-            SELECT ST_AsMVT(feature, 'claims', {EXTENT}, 'geometry', 'id')
-            FROM ({OUTLINES if zoom >= OUTLINES_FROM_ZOOM else CELLS}) AS feature
+            WITH shown AS ({selection}), tile AS (SELECT ST_TileEnvelope(%s, %s, %s) AS box)
+            SELECT ST_AsMVT(feature, %s, {EXTENT}, 'geometry', 'id')
+            FROM ({features.format(properties=properties, cells=CELLS_ACROSS)}) AS feature
             """,
-            [*parameters, zoom, x, y, Status.values],
+            [*parameters, zoom, x, y, layer],
         )
         return bytes(cursor.fetchone()[0])
 

@@ -74,26 +74,36 @@ def top_up_stations() -> None:
     """Store what each station has measured since its last reading."""
     actor, now = operator(), timezone.now()
     for spot in SPOTS:
-        station = Device.objects.visible_to(actor).filter(name=spot.name).first() or create_device(
-            actor,
-            Device.Kind.STATION,
-            name=spot.name,
-            longitude=spot.longitude,
-            latitude=spot.latitude,
-            altitude_m=spot.altitude_m,
-            timezone=ZONE,
-        )
+        station = station_at(actor, spot, ZONE)
         readings = readings_since(spot, station.last_reading_at, now)
         if station.active and readings is not None:
             store_readings(station, readings)
 
 
+def station_at(actor: Actor, spot: Spot, zone: str) -> Device:
+    return Device.objects.visible_to(actor).filter(name=spot.name).first() or create_device(
+        actor,
+        Device.Kind.STATION,
+        name=spot.name,
+        longitude=spot.longitude,
+        latitude=spot.latitude,
+        altitude_m=spot.altitude_m,
+        timezone=zone,
+    )
+
+
+def times_due(
+    spot: Spot, last_at: datetime | None, now: datetime, history: timedelta
+) -> pd.DatetimeIndex:
+    step = pd.Timedelta(minutes=spot.every_minutes)
+    start = pd.Timestamp(max(last_at or now - history, now - history)).floor(step) + step
+    return pd.date_range(start, now - SILENT_FOR * spot.is_silent, freq=step)
+
+
 def readings_since(spot: Spot, last_at: datetime | None, now: datetime) -> pd.DataFrame | None:
     if spot.is_silent and last_at:
         return None
-    step = pd.Timedelta(minutes=spot.every_minutes)
-    start = pd.Timestamp(max(last_at or now - HISTORY, now - HISTORY)).floor(step) + step
-    times = pd.date_range(start, now - SILENT_FOR * spot.is_silent, freq=step)
+    times = times_due(spot, last_at, now, HISTORY)
     if times.empty:
         return None
 

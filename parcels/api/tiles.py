@@ -1,5 +1,8 @@
 """Vector tiles over HTTP."""
 
+from collections.abc import Callable
+
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.utils.cache import patch_cache_control
 from drf_spectacular.utils import extend_schema
@@ -19,9 +22,14 @@ class ClaimTileView(APIView):
     @extend_schema(operation_id="claims_tile", tags=["tiles"], responses={(200, MEDIA_TYPE): bytes})
     def get(self, request: Request, z: int, x: int, y: int) -> HttpResponse:
         """An XYZ tile with the layer `claims`. Takes the filters of claims."""
-        if z > MAX_ZOOM or max(x, y) >= 2**z:
-            raise Http404("No such tile.")
-        tile = claims_tile(filtered_claims(request), z, x, y)
-        response = HttpResponse(tile, content_type=MEDIA_TYPE)
-        patch_cache_control(response, private=True, no_cache=True)
-        return response
+        return tile_response(claims_tile, filtered_claims(request), z, x, y)
+
+
+def tile_response(
+    draw: Callable[..., bytes], rows: QuerySet, z: int, x: int, y: int
+) -> HttpResponse:
+    if z > MAX_ZOOM or max(x, y) >= 2**z:
+        raise Http404("No such tile.")
+    response = HttpResponse(draw(rows, z, x, y), content_type=MEDIA_TYPE)
+    patch_cache_control(response, private=True, no_cache=True)
+    return response

@@ -24,6 +24,8 @@ export function keepFresh(load) {
   return refresh;
 }
 
+export const complain = (error) => showText(byId("problem"), error.message);
+
 export function onSave(dialog, save) {
   const form = dialog.querySelector("form");
   dialog.querySelector("[data-close]").onclick = () => dialog.close();

@@ -19,7 +19,8 @@ export const seconds = (moment) => Date.parse(moment) / 1000;
 
 /**
  * Returns a function that draws in `place`, given:
- *   title, zone, unit, period: [start, end], and optionally `floor` for the value axis and `digits`;
+ *   title, zone, unit, period: [start, end], and optionally `floor` for the value axis, `digits`,
+ *           and `daily` to leave the hour out of the readout;
  *   curves: [{label, colour, style, times, values}], where null breaks a line;
  *           one with a `sideUnit` stands low, on an axis of its own at the right;
  *   bands:  [{label, colour, times, low, high}];
@@ -34,7 +35,7 @@ export function timeChart(place, height = 340) {
   let plot;
   new ResizeObserver(() => frame.clientWidth && plot?.setSize(size())).observe(frame);
 
-  return ({ title, zone, unit, period, floor, digits, curves, bands = [], shades = [], limits = [] }) => {
+  return ({ title, zone, unit, period, floor, digits, daily, curves, bands = [], shades = [], limits = [] }) => {
     const edges = bands.flatMap(({ times, low, high }) => [high, low].map((values) => ({ times, values, style: "edge" })));
     const all = [...edges, ...curves];
     const data = uPlot.join(all.map(({ times, values }) => [times, values]));
@@ -68,7 +69,7 @@ export function timeChart(place, height = 340) {
         bands: bands.map(({ colour }, at) => ({ series: [2 * at + 1, 2 * at + 2], fill: colour })),
         hooks: {
           drawAxes: [(chart) => drawBackground(chart, shades, limits, unit)],
-          setCursor: [(chart) => (readout.textContent = reading(chart, curves, bands, zone, unit, digits))],
+          setCursor: [(chart) => (readout.textContent = reading(chart, curves, bands, zone, unit, digits, daily))],
         },
       },
       data,
@@ -125,7 +126,7 @@ function tickLabel(tick, stepS, zone) {
   return stepS < DAY_S && hour !== "00:00" ? hour : clock(tick * 1000, zone, { day: "numeric", month: "short" });
 }
 
-function reading({ cursor, data }, curves, bands, zone, unit, digits) {
+function reading({ cursor, data }, curves, bands, zone, unit, digits, daily) {
   if ((cursor.idx ?? null) === null) return "";
   const time = data[0][cursor.idx];
   const valueOf = (times, values) => values[times.indexOf(time)] ?? null;
@@ -134,7 +135,7 @@ function reading({ cursor, data }, curves, bands, zone, unit, digits) {
     ...bands.map(({ label, times, low, high }) => [label, unit, valueOf(times, low), valueOf(times, high)]),
   ].filter((part) => !part.includes(null));
   const figures = parts.map(([label, unit, ...values]) => `${label} ${values.map((value) => decimal(value, digits)).join(" … ")} ${unit}`);
-  const moment = clock(time * 1000, zone, { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+  const moment = clock(time * 1000, zone, { day: "numeric", month: "short", ...(!daily && { hour: "2-digit", minute: "2-digit" }) });
   return [moment, ...figures].join(" · ");
 }
 

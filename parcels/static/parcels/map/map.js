@@ -19,24 +19,30 @@ const staticUrl = (path) => new URL(`../../${path}`, import.meta.url).href;
 const position = ({ longitude, latitude }) => [longitude, latitude];
 const geometry = (type, coordinates) => ({ type, coordinates });
 
-/** Resolves to null in a browser that cannot draw the map. The queue works without it. */
-export async function createMap(onPick) {
+/** Null in a browser that cannot draw the map. */
+export function openMap(options) {
   maplibregl.setWorkerUrl(staticUrl("vendor/maplibre-gl/maplibre-gl-csp-worker.js"));
-  let map;
   try {
-    map = new maplibregl.Map({
+    return new maplibregl.Map({
       container: "map",
       style: baseStyle(config),
       attributionControl: Boolean(config.basemapCredit) && { compact: true },
       dragRotate: false,
       touchPitch: false,
       maxZoom: 19,
+      ...options,
     });
   } catch {
     const text = gettext("This browser cannot draw the map: it needs WebGL.");
     byId("map").replaceChildren(element("div", { className: "card" }, text));
     return null;
   }
+}
+
+/** Resolves to null without a map. The queue works all the same. */
+export async function createMap(onPick) {
+  const map = openMap();
+  if (!map) return null;
   const [icons] = await Promise.all([Promise.all(MARKED.map(loadIcon)), map.once("style.load")]);
   MARKED.forEach((status, index) => map.addImage(status, icons[index], { pixelRatio: 2 }));
   return new ClaimMap(map, onPick);

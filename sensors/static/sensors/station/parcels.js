@@ -1,47 +1,30 @@
 // The parcels that the station stands for, and the dialog that describes one.
 
 import { line, write } from "../../alerts/subscriptions/actions.js";
-import { get, getAll, getNext, latestOnly } from "../../parcels/map/api.js";
-import { byId, config, element, showText } from "../../parcels/map/dom.js";
+import { get } from "../../parcels/map/api.js";
+import { byId, config, element } from "../../parcels/map/dom.js";
 import { distance, probability } from "../../parcels/map/format.js";
-import { changed, onSave } from "../live.js";
+import { changed, complain, onSave } from "../live.js";
+import { riskList } from "../risk_list.js";
 import { celsius, clock, levelBadge, say } from "../words.js";
 
 const FIRST_ROWS = 6;
-const MORE_ROWS = 50;
 const dialog = byId("describing");
 const fields = dialog.querySelector("form").elements;
-let wanted = FIRST_ROWS;
 let drawn, stages, described, zone;
 
-const sought = () => byId("find").value.trim();
-const load = latestOnly(async () => {
-  const here = { kind: "frost", device: config.station };
-  if (sought()) {
-    const parcels = await getAll("parcels/", { parcel_id: sought() }); // one for each season
-    const found = await Promise.all(parcels.map(({ id }) => getAll("risks/", { ...here, parcel: id })));
-    return { risks: found.flat(), hasMore: false };
-  }
-  let page = await get("risks/", { ...here, page_size: wanted });
-  const risks = [...page.results];
-  while (page.next && risks.length < wanted) {
-    page = await getNext(page);
-    risks.push(...page.results);
-  }
-  return { risks, hasMore: Boolean(page.next) };
-});
-
-export async function refreshParcels(timeZone = zone) {
-  zone = timeZone;
-  const loaded = await load();
-  if (!loaded) return;
-  const rows = loaded.risks.map(parcelRow);
+const refresh = riskList({ kind: "frost", device: config.station }, FIRST_ROWS, (risks, isSearch) => {
+  const rows = risks.map(parcelRow);
   const text = rows.map((row) => row.textContent).join();
   if (text !== drawn) byId("parcels").replaceChildren(...rows); // which would take the focus away
   drawn = text;
-  byId("no-parcels").hidden = rows.length > 0 || Boolean(sought());
-  byId("not-found").hidden = rows.length > 0 || !sought();
-  byId("more").hidden = !loaded.hasMore;
+  byId("no-parcels").hidden = rows.length > 0 || isSearch;
+  byId("not-found").hidden = rows.length > 0 || !isSearch;
+});
+
+export function refreshParcels(timeZone) {
+  zone = timeZone;
+  return refresh();
 }
 
 function parcelRow(risk) {
@@ -73,7 +56,6 @@ function outlook({ summary, details }) {
   return chance === null ? text : `${text} · ${say(gettext("chance of damage %(chance)s"), { chance: probability(chance) })}`;
 }
 
-const complain = (error) => showText(byId("problem"), error.message);
 const cropName = (crop) => crop[0].toUpperCase() + crop.slice(1).replaceAll("_", " ");
 
 async function describe(risk) {
@@ -102,8 +84,3 @@ onSave(dialog, async (given) => {
   await write("PATCH", `parcels/${described}/site/`, given);
   changed();
 });
-byId("find").oninput = () => refreshParcels().catch(complain);
-byId("more").onclick = () => {
-  wanted += MORE_ROWS;
-  refreshParcels().catch(complain);
-};
