@@ -66,6 +66,8 @@ def _fault(attribute: Attribute) -> str | None:
     name, variable, window = attribute.name, attribute.variable, attribute.window
     if not isinstance(name, str) or not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
         return N_("Attribute %(key)s needs a name of at most 100 characters.")
+    if min(name) < " ":
+        return N_("The name of %(key)s holds a control character.")
     if attribute.group not in ("site", "weather"):
         return N_("The group of %(key)s must be 'site' or 'weather'.")
     if not _is_key(variable):

@@ -108,6 +108,7 @@ def test_a_codebook_that_cannot_separate_is_refused(codebook, cause):
         {"key": "pd"},
         {"key": "a b"},
         {"name": " "},
+        {"name": "Nights\0"},
         {"group": "sky"},
         {"variable": "snow"},
         {"window": 0},
