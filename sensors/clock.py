@@ -28,8 +28,8 @@ def note_due_devices() -> None:
     )
     probes = Device.objects.filter(hourly, kind=Device.Kind.PROBE, active=True)
     pending.note_once(PROBE_DUE, probes.values_list("pk", flat=True))
-    for topic, model in {RUST_DUE: RustRound, CELL_DUE: WeatherCell}.items():
-        pending.note_once(topic, model.objects.filter(due_at__lte=now).values_list("pk", flat=True))
+    for topic, rows in (RUST_DUE, RustRound.objects), (CELL_DUE, WeatherCell.objects):
+        pending.note_once(topic, rows.filter(due_at__lte=now).values_list("pk", flat=True))
     outdated = ~Q(outlook__asked_at__gte=hour)
     asking = stations.filter(outdated, uses_open_meteo=True)
     pending.note_once(OUTLOOK_DUE, asking.values_list("pk", flat=True))

@@ -107,7 +107,8 @@ def season_json(parcel: Parcel, since: date | None) -> dict[str, Any]:
         rating = rate(scheme, word)
         levels = {"level_low": rating.level_low, "level_high": rating.level_high}
         days.append({"date": day, "word": word} | levels | _weather_of(day, daily))
-    said = parcel.risks.filter(kind=Risk.Kind.RUST).exclude(until__lt=midnight(since, zone))
+    said = Risk.objects.filter(parcel=parcel, kind=Risk.Kind.RUST)
+    said = said.exclude(until__lt=midnight(since, zone))
     recorded = "level_low", "level_high", "word", "version"
     history = [
         {"since": risk.since, "until": risk.until, "level": Level(risk.level).name.lower()}
