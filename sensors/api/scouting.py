@@ -62,7 +62,7 @@ class ScoutingSerializer(serializers.ModelSerializer):
             raise serializers.ValidationError("NaN is not a number.")
         if len(place) == 1:
             raise serializers.ValidationError("Give both longitude and latitude, or neither.")
-        return attrs | {"location": Point(*place, srid=4326) if place else None}
+        return attrs | {"location": Point(place, srid=4326) if place else None}
 
 
 class ScoutingFilter(django_filters.FilterSet):

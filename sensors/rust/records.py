@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Any
 
+import numpy as np
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
@@ -80,7 +81,7 @@ def delete_visit(actor: Actor, record: ScoutingRecord) -> None:
 
 
 def _require_past(parcel: Parcel, day: date, field: str) -> None:
-    if day > latest_day(timezone.now(), parcel.longitude).item():
+    if latest_day(timezone.now(), parcel.longitude) < np.datetime64(day):
         raise ValidationError({field: _("The date is in the future.")})
 
 

@@ -97,3 +97,21 @@ def test_readings_go_to_the_chosen_station(log_in, running_service, tmp_path):
     expect(page.get_by_role("status")).to_contain_text(
         "Readings: 1 added, 0 changed, 1 unchanged", timeout=60_000
     )
+
+
+def test_coffee_plots_and_scouting(log_in, running_service, tmp_path):
+    parcels, table = tmp_path / "plots.gpkg", tmp_path / "table.csv"
+    register().iloc[:2].to_file(parcels)
+    running_service.cli("import", "parcels", parcels, "--org", "finca")
+    table.write_text("lote;fecha;incidencia;sombra\n001;25/04/2024;7,5;30\n")
+    done = running_service.cli("import", "sites", table, "--org", "finca")
+    assert "1 added" in done.stdout, done.stderr
+    add = ADD_UPLOADER.replace('create(slug="uploads", name="Uploads")', 'get(slug="finca")')
+    running_service.cli("manage", "shell", "-c", add.replace("-uploader", "-scout"))
+    page = log_in("scout")
+
+    page.goto(f"{running_service.url}/admin/upload/")
+    page.get_by_label("Scouting records").check()
+    page.get_by_label("File", exact=True).set_input_files(table)
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("status")).to_contain_text("Scouting records: 1 added", timeout=60_000)
