@@ -19,7 +19,7 @@ export const seconds = (moment) => Date.parse(moment) / 1000;
 
 /**
  * Returns a function that draws in `place`, given:
- *   title, zone, unit, period: [start, end], and optionally `floor` for the value axis, `digits`,
+ *   title, zone, unit, period: [start, end], and optionally `floor` and `ceiling` for the value axis, `digits`,
  *           and `daily` to leave the hour out of the readout;
  *   curves: [{label, colour, style, times, values}], where null breaks a line;
  *           one with a `sideUnit` stands low, on an axis of its own at the right;
@@ -35,7 +35,7 @@ export function timeChart(place, height = 340) {
   let plot;
   new ResizeObserver(() => frame.clientWidth && plot?.setSize(size())).observe(frame);
 
-  return ({ title, zone, unit, period, floor, digits, daily, curves, bands = [], shades = [], limits = [] }) => {
+  return ({ title, zone, unit, period, floor, ceiling, digits, daily, curves, bands = [], shades = [], limits = [] }) => {
     const edges = bands.flatMap(({ times, low, high }) => [high, low].map((values) => ({ times, values, style: "edge" })));
     const all = [...edges, ...curves];
     const data = uPlot.join(all.map(({ times, values }) => [times, values]));
@@ -56,7 +56,7 @@ export function timeChart(place, height = 340) {
           y: {
             range(_, low, high) {
               const padded = uPlot.rangeNum(Math.min(low ?? 0, ...levels), Math.max(high ?? 1, ...levels), 0.1, true);
-              return [floor ?? padded[0], padded[1]];
+              return [floor ?? padded[0], ceiling ?? padded[1]];
             },
           },
         },

@@ -25,6 +25,7 @@ export function showSeason({ days }) {
     ...frame,
     title: gettext("Level"),
     unit: "",
+    ceiling: 5.9,
     digits: 0,
     curves: [{ label: gettext("Level, by today's scheme and site values"), colour: COLOURS[5], style: "line", times, values: certain }],
     bands: isRange ? [range] : [],
