@@ -10,7 +10,7 @@ from core.errors import ConflictError
 from parcels.crops import spellings
 from parcels.models import Assessment, Claim, Decision, Review
 from parcels.runs import rescore
-from parcels.topics import CLAIM_CHANGED
+from parcels.topics import CLAIM_CHANGED, CROP_CHANGED
 
 
 @transaction.atomic
@@ -80,6 +80,7 @@ def amend(actor: Actor, claim: Claim, crop: str) -> None:
     after = {"parcel_id": claim.parcel.parcel_id, "crop": crop, "version": claim.version}
     audit.record(actor, "claim.amended", claim, before=before, after=after)
     pending.note(CLAIM_CHANGED, [claim.pk])
+    pending.note(CROP_CHANGED, [claim.parcel.pk])
     rescore(actor, claim.parcel.season)
 
 

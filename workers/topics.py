@@ -19,6 +19,7 @@ class Work(NamedTuple):
 PENDING_WORK = {
     parcels.SEASON_CHANGED: Work("alerts.watches.claims.watch_seasons"),
     parcels.CLAIM_CHANGED: Work("alerts.watches.claims.watch_claims"),
+    parcels.CROP_CHANGED: Work("alerts.watches.fields.watch_sites"),
     parcels.REGISTER_CHANGED: Work("alerts.watches.fields.watch_registers"),
     sensors.SITE_CHANGED: Work("alerts.watches.fields.watch_sites"),
     sensors.STATION_CHANGED: Work("alerts.watches.frost.watch_stations", URGENT, 25),

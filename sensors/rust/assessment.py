@@ -11,7 +11,7 @@ from django.utils import timezone
 from core import bulk
 from parcelwatch.rust.incubation import expected_symptoms
 from parcelwatch.rust.infection import daily_infection
-from parcelwatch.rust.rating import rate, remedies
+from parcelwatch.rust.rating import joint_remedies, rate
 from parcelwatch.rust.scheme import Scheme
 from parcelwatch.rust.weather_bits import weather_values
 from sensors.coverage import Link
@@ -122,13 +122,14 @@ def verdict(scheme: Scheme, word: str) -> Verdict:
     else:
         level, wording = Level.UNKNOWN, "rust.unknown"
         facts = {"missing_factors": [names[key] for key in rating.missing]}
+    remedies = joint_remedies(scheme, word, 1) or joint_remedies(scheme, word, 2)
     details = {
         "level_low": low,
         "level_high": high,
         "word": word,
         "distance": rating.distance,
         "tied": rating.tied,
-        "remedies": [list(remedy) for remedy in remedies(scheme, word)],
+        "remedies": [[key, *levels, *others] for (key, *others), *levels in remedies],
     }
     return Verdict(int(level), wording, facts, details)
 

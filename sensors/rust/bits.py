@@ -10,6 +10,7 @@ from core import bulk
 from parcelwatch.rust.rating import bit_of
 from parcelwatch.rust.scheme import Scheme
 from sensors.models import RustAnswer
+from sensors.rust.schemes import still_asked
 
 Bit = dict[str, Any]
 Answers = list[tuple[str, int, date]]
@@ -39,15 +40,16 @@ def figure(value: float) -> float | None:
 
 
 def answers_since(organisation_id: int, names: list[str], first_day: date) -> dict[str, Answers]:
-    """Those that hold on `first_day` or later, oldest first."""
+    """Those that hold on `first_day` or later, oldest first. A changed rule voids its answers."""
     rows = RustAnswer.objects.filter(
         organisation=organisation_id,
         parcel_id__in=bulk.one_of(names, "text"),
         answered_on__gt=first_day - ANSWER_HOLDS_FOR,
     ).order_by("answered_on", "pk")
-    answers = defaultdict(list)
-    for name, key, bit, day in rows.values_list("parcel_id", "key", "bit", "answered_on"):
-        answers[name].append((key, bit, day))
+    answers, is_asked = defaultdict(list), still_asked(organisation_id)
+    for pk, name, key, bit, day in rows.values_list("pk", "parcel_id", "key", "bit", "answered_on"):
+        if is_asked(pk, key):
+            answers[name].append((key, bit, day))
     return answers
 
 

@@ -61,8 +61,9 @@ def today_json(risk: Any) -> dict[str, Any]:
         "bits": [bit | described(bit["key"]) for bit in details["bits"]],
         "missing": [bit["key"] for bit in details["bits"] if bit["bit"] is None],
         "remedies": [
-            described(key) | {"level_low": low, "level_high": high}
-            for key, low, high in details["remedies"]
+            described(key)
+            | {"level_low": low, "level_high": high, "together_with": list(map(described, others))}
+            for key, low, high, *others in details["remedies"]
         ],
         "station": risk.device_id,
         "station_name": risk.device and risk.device.name,

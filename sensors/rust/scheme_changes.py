@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import Max, OuterRef, Subquery
 from django.utils.translation import gettext as _
 
 from core import audit, pending
@@ -16,9 +16,9 @@ from parcels.topics import REGISTER_CHANGED
 from parcelwatch.rust.rating import bit_of, rate, word_of
 from parcelwatch.rust.scheme import Attribute, Scheme
 from parcelwatch.rust.scheme_attributes import MAX_MAGNITUDE
-from sensors.models import Risk, RustScheme, Site
+from sensors.models import Risk, RustAnswer, RustScheme, Site
 from sensors.rust.bits import ANSWER
-from sensors.rust.schemes import active_scheme, scheme_of
+from sensors.rust.schemes import LAST_ANSWER, active_scheme, scheme_of
 
 OPEN_TOP = 10 * MAX_MAGNITUDE  # above every threshold
 
@@ -42,10 +42,12 @@ def activate_scheme(actor: Actor, scheme: Scheme, based_on: int, note: str) -> R
     if based_on != version:
         message = _("Version %s is active now. Load it, and make your change again.")
         raise ConflictError(message % version)
+    answers = RustAnswer.objects.filter(organisation=organisation)
+    last_answer = answers.aggregate(last=Max("pk", default=0))["last"]
     saved = RustScheme.objects.create(
         organisation=organisation,
         version=version + 1,
-        definition=scheme.to_json(),
+        definition=scheme.to_json() | {LAST_ANSWER: last_answer},
         created_by=actor.name,
         note=note,
     )
@@ -54,7 +56,7 @@ def activate_scheme(actor: Actor, scheme: Scheme, based_on: int, note: str) -> R
         "rust_scheme.activated",
         saved,
         before=before.to_json() | {"version": version},
-        after=saved.definition | {"version": saved.version, "note": note},
+        after=scheme.to_json() | {"version": saved.version, "note": note},
     )
     pending.note(REGISTER_CHANGED, [organisation.pk])
     return saved

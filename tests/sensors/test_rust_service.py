@@ -15,6 +15,7 @@ from alerts.wordings import words
 from core import pending
 from core.actors import Role
 from core.wordings import shown
+from parcels.decisions import amend
 from parcels.models import Parcel
 from parcels.topics import REGISTER_CHANGED
 from parcelwatch.rust.scheme import build_scheme, default_scheme
@@ -24,6 +25,7 @@ from sensors.clock import note_due_devices
 from sensors.models import Device, Risk, RustAnswer, RustScheme
 from sensors.readings import store_readings
 from sensors.rust import weather_cells
+from sensors.rust.scheme_changes import activate_scheme
 from sensors.sites import describe_site
 from tests.harness.agency import Agency
 from tests.harness.farmland import register
@@ -221,3 +223,33 @@ def test_open_meteo_is_asked_only_on_request_and_again_after_a_failure(farm, mon
     assert (farm.today()["word"], farm.origins()[3:5]) == ("???011", ["answer", "open_meteo"])
     farm.wait(hours=1)
     assert asked == [(-84.0, 48.0)] * 2
+
+
+def test_a_changed_rule_voids_only_the_answers_given_to_it(farm):
+    farm.answer(pmr=1, pnri=1)
+    attributes = [
+        replace(each, threshold=each.threshold + 10) if each.key == "pmr" else each
+        for each in default_scheme().attributes
+    ]
+    activate_scheme(farm.agency.actor, build_scheme(attributes), 0, "")
+    farm.agency.work()
+    assert farm.today()["word"] == "????1?"
+    farm.answer(pmr=0)
+    assert farm.today()["word"] == "???01?"
+
+
+def test_a_pair_is_offered_when_no_single_change_helps(farm):
+    farm.describe(rust_values=WORST | {"shade": 10})
+    farm.answer(pmr=1, pnri=1, rhpd=1)
+    [remedy] = farm.today()["remedies"]
+    [second] = remedy["together_with"]
+    assert (remedy["key"], second["key"], remedy["level_high"]) == ("pd", "sa", 3)
+
+
+def test_an_amended_crop_starts_or_ends_the_rating(farm, monkeypatch):
+    monkeypatch.setattr("parcels.decisions.rescore", lambda actor, season: None)
+    for name, crop in ("000", "wheat"), ("001", "Café"):
+        amend(farm.agency.actor, Parcel.objects.get(parcel_id=name).claim, crop)
+    farm.agency.work()
+    rated = Risk.objects.current().filter(kind="rust")
+    assert {risk.parcel.parcel_id for risk in rated} == {"001", "003"}

@@ -42,9 +42,13 @@ function bitRow(attribute) {
   return element("tr", { dataset: { bit } }, ...cells.map((content) => element("td", {}, ...content)));
 }
 
-function remedy(attribute) {
+function target(attribute) {
   const opposite = { ">": "≤", ">=": "<", "<": "≥" }[attribute.operator];
-  const change = `${attributeName(attribute)} ${opposite} ${amount(attribute, attribute.threshold)}`;
+  return `${attributeName(attribute)} ${opposite} ${amount(attribute, attribute.threshold)}`;
+}
+
+function remedy(attribute) {
+  const change = new Intl.ListFormat(document.documentElement.lang).format([attribute, ...attribute.together_with].map(target));
   return say(gettext("With %(change)s, the level would be %(level)s."), { change, level: rangeName(attribute.level_low, attribute.level_high) });
 }
 
