@@ -7,7 +7,6 @@ sweep finds whatever is unfinished.
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 
 from celery import current_app
 from django.db import InterfaceError, OperationalError, connection, transaction
@@ -28,7 +27,7 @@ Handler = Callable[[int], None]
 def enqueue(job: Job) -> None:
     """Save a new job, and wake a worker once the surrounding transaction commits."""
     job.save()
-    transaction.on_commit(partial(nudge, job.organisation_id), robust=True)
+    transaction.on_commit(lambda: nudge(job.organisation_id), robust=True)
 
 
 def nudge(organisation_id: int) -> None:

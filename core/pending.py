@@ -4,7 +4,6 @@ import logging
 import zlib
 from collections.abc import Callable, Iterable
 from datetime import timedelta
-from functools import partial
 
 from celery import current_app
 from django.db import InterfaceError, OperationalError, transaction
@@ -29,7 +28,7 @@ def note(topic: str, keys: Iterable[int]) -> None:
     if Pending.objects.bulk_create(
         (Pending(topic=topic, key=key, due_at=now) for key in keys), 10_000
     ):
-        transaction.on_commit(partial(nudge, topic), robust=True)
+        transaction.on_commit(lambda: nudge(topic), robust=True)
 
 
 def note_once(topic: str, keys: Iterable[int]) -> None:

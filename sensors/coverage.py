@@ -1,7 +1,7 @@
 """Which station stands for which parcel."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.contrib.gis.geos import Polygon
@@ -46,11 +46,11 @@ def parcels_served(organisation_id: int, stations: list[Device], revived: list[D
     if len(revived) > MAX_SEARCHES:
         return parcels
     linked = Risk.objects.filter(device__in=stations, until=None)
-    ids = set(linked.values_list("parcel", flat=True))
+    ids: set[Any] = set(linked.values_list("parcel", flat=True))
     for station in revived:
         assigned = Site.objects.filter(station=station).values("parcel_id")
         ids.update(parcels.filter(parcel_id__in=assigned).values_list("pk", flat=True))
-        for box in boxes_around(*station.location.coords, 1.01 * REACH_M):
+        for box in boxes_around(station.location.x, station.location.y, 1.01 * REACH_M):
             near = parcels.filter(geometry__bboverlaps=Polygon.from_bbox(box))
             ids.update(near.values_list("pk", flat=True))
     return parcels.filter(pk__in=bulk.one_of(list(ids)))
@@ -80,7 +80,7 @@ def link_stations(
         site.parcel_id: site
         for site in known.filter(parcel_id__in=bulk.one_of([row[1] for row in rows], "text"))
     }
-    picks = chosen.tolist()
+    picks: list[Any] = chosen.tolist()
     for at, row in enumerate(rows):
         site = sites.get(row[1])
         if (
@@ -93,4 +93,4 @@ def link_stations(
     theirs = np.array([spots.get(pk, (np.nan, np.nan)) for pk in picks]).T
     apart_m = distances_m(longitude, latitude, *theirs).round().tolist()
     for row, pk, distance_m in zip(rows, picks, apart_m, strict=True):
-        yield Link(*row, sites.get(row[1]), stations.get(pk), distance_m if pk else None)
+        yield Link._make([*row, sites.get(row[1]), stations.get(pk), distance_m if pk else None])

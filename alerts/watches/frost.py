@@ -83,7 +83,8 @@ def _fault(station: Device) -> Finding | None:
         Severity.ALERT,
         f"sensor.{state}",
         station.name,
-        *station.location.coords,
+        station.location.x,
+        station.location.y,
         facts={"last_at": last_at} if state == "silent" else {},
         evidence={"station_id": station.pk},
     )

@@ -76,7 +76,9 @@ def _hart(
         for row in np.flatnonzero(~is_kept):
             least = best[row]
             for at in range(compared[row], count):
-                apart = squared_distance(shares, angles, row, kept_shares, kept_angles, at, least)
+                apart = squared_distance(
+                    shares, angles, int(row), kept_shares, kept_angles, at, least
+                )
                 if apart < least or (apart == least and ages[kept[at]] < ages[nearest[row]]):
                     least, nearest[row] = apart, kept[at]
             compared[row], best[row] = count, least

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import SubFigure
 
 from parcelwatch.frost.study import Latest, errors_by_lead, target_times
@@ -31,7 +31,9 @@ def _forecast(station: Station, latest: Latest, critical_c: float | None, part: 
     if critical_c is not None:
         axes.axhline(critical_c, color=CRITICAL, linestyle="--", label="Critical temperature")
     if latest.forecast and (night := latest.forecast.night):
-        axes.axvspan(night.start, night.end, color=INK, alpha=0.06, label="Night")
+        axes.axvspan(
+            date2num(night.start), date2num(night.end), color=INK, alpha=0.06, label="Night"
+        )
     _course(axes, station, latest.hours[TEMPERATURE].iloc[-PAST_HOURS:], latest.table)
 
 

@@ -45,8 +45,9 @@ class SlowReceiver(Receiver):
     def answer(self, request):
         server = self._server
         time.sleep(0.05)
-        if server is self._server:
-            self.taken[request.headers["webhook-id"]] = request.json()["data"]
+        if server is None or server is not self._server:
+            raise ConnectionAbortedError
+        self.taken[request.headers["webhook-id"]] = request.json()["data"]
         return super().answer(request)
 
 

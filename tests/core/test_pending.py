@@ -18,3 +18,13 @@ def test_a_key_that_fails_is_kept_for_later_and_holds_no_other_back():
     assert done == [1, 2, 5]
     assert list(Pending.objects.values_list("key", "failures")) == [(3, 1)]
     assert pending.due_topics() == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_work_is_noted_though_the_broker_is_away(monkeypatch):
+    def refuse(*args, **options):
+        raise ConnectionError
+
+    monkeypatch.setattr(pending.current_app, "send_task", refuse)
+    pending.note("topic", [1])
+    assert pending.due_topics() == ["topic"]

@@ -18,11 +18,11 @@ def installation(tmp_path_factory):
 def test_each_queue_has_its_worker(running_service):
     ask = (
         "from workers.app import app\n"
-        "replies = app.control.inspect(timeout=60, limit=2).active_queues()\n"
+        "replies = app.control.inspect(timeout=60, limit=3).active_queues()\n"
         "print(sorted([queue['name'] for queue in queues] for queues in replies.values()))"
     )
     answer = running_service.cli("manage", "shell", "--verbosity=0", "--command", ask)
-    assert answer.stdout == "[['default'], ['heavy']]\n", answer.stderr
+    assert answer.stdout == "[['default'], ['heavy'], ['urgent']]\n", answer.stderr
 
 
 def test_a_second_serve_on_the_same_data_is_refused(running_service):
