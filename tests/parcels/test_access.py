@@ -38,7 +38,9 @@ def row_urls(client):
 def test_no_route_shows_another_organisation(agency):
     owner, stranger = agency.client(Role.ADMIN), Agency("other").client(Role.ADMIN)
     claim = agency.claim(WRONG)
-    Extraction.objects.create(organisation=agency.organisation)
+    Extraction.objects.create(organisation=agency.organisation, state="done")
+    visit = {"parcel": claim["id"], "date": localdate(), "incidence": 5}
+    assert owner.post("/api/v1/scouting/", visit, format="json").status_code == 201
     notice = {"claim": claim["id"], "deadline": localdate() + timedelta(days=14)}
     assert stranger.post("/api/v1/notices/", notice).status_code == 400
     assert owner.post("/api/v1/notices/", notice).status_code == 201
