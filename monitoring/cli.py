@@ -40,7 +40,7 @@ def options(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Find crop claims that do not look like their neighbours from orbit."""
+    """Watch farmland: doubtful crop claims, frost, irrigation and coffee rust."""
 
 
 @app.command()

@@ -173,7 +173,7 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Parcelwatch",
-    "DESCRIPTION": "Crop claims, checked against their neighbours from orbit.",
+    "DESCRIPTION": "Crop claims, sensors, risks for each parcel, and alerts.",
     "VERSION": version("parcelwatch"),
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
