@@ -1,9 +1,11 @@
 """People in organisations, and the organisation that a login session works in."""
 
 from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from core import audit
 from core.actors import Actor, Role
@@ -37,6 +39,8 @@ def actor_for_session(request: HttpRequest) -> Actor | None:
 @transaction.atomic
 def set_role(actor: Actor, user: User, role: Role, holding: Holding | None = None) -> Membership:
     """Add a person to the actor's organisation, or change their role in it."""
+    if role != Role.ADMIN:
+        keep_an_admin(actor.organisation, user)
     place = {"organisation": actor.organisation, "user": user}
     member = Membership.objects.filter(**place).first() or Membership(**place)
     before = {"role": member.role, "holding": member.holding_id} if member.pk else None
@@ -46,6 +50,20 @@ def set_role(actor: Actor, user: User, role: Role, holding: Holding | None = Non
     after = {"user": user.username, "role": role, "holding": member.holding_id}
     audit.record(actor, "member.role_set", member, before=before, after=after)
     return member
+
+
+@transaction.atomic
+def remove_member(actor: Actor, member: Membership) -> None:
+    keep_an_admin(actor.organisation, member.user)
+    audit.record(actor, "membership.deleted", member, before={"name": str(member)})
+    member.delete()
+
+
+def keep_an_admin(organisation: Organisation, leaving: User) -> None:
+    """Locks the administrators until the commit, so that two cannot remove each other."""
+    admins = Membership.objects.filter(organisation=organisation, role=Role.ADMIN).order_by("pk")
+    if [admin.user_id for admin in admins.select_for_update()] == [leaving.pk]:
+        raise ValidationError(_("This is the last administrator. Appoint another one first."))
 
 
 def set_email(actor: Actor, user: User, email: str) -> None:

@@ -10,7 +10,9 @@ from django.views.i18n import JavaScriptCatalog, set_language
 from alerts.inbox_page import inbox_page
 from alerts.link_page import link_page
 from alerts.subscriptions_page import subscriptions_page
+from core.admin.members_page import members_page, revoke_page
 from core.admin.site import site
+from core.join_page import join_page
 from parcels.crop_groups_page import crop_groups_page
 from parcels.insight_page import crops_page
 from parcels.pages import review_map
@@ -36,6 +38,9 @@ urlpatterns = [
     path("admin/rust/", site.admin_view(rust_page), name="rust"),
     path("admin/upload/", site.admin_view(upload_page), name="upload"),
     path("admin/subscriptions/", site.admin_view(subscriptions_page), name="subscriptions"),
+    path("admin/members/", site.admin_view(members_page), name="members"),
+    path("admin/members/revoke/<int:pk>/", site.admin_view(revoke_page), name="revoke-invitation"),
+    path("join/<str:token>", join_page, name="join"),
     path("admin/messages.js", cache_control(private=True, max_age=300)(messages), name="messages"),
     path("language/", set_language, name="set_language"),
     path("admin/", site.urls),

@@ -10,6 +10,7 @@ from alerts.api.episodes import AlertViewSet
 from alerts.api.notices import NoticeViewSet
 from alerts.api.subscriptions import SubscriptionViewSet
 from core.api import problems
+from core.api.members import InvitationViewSet, KeyViewSet, MemberViewSet
 from core.api.views import AuditViewSet, HoldingViewSet
 from monitoring.health import healthz
 from parcels.api.claims import ClaimViewSet
@@ -42,6 +43,9 @@ api.register("stations", StationViewSet, "station")
 api.register("probes", ProbeViewSet, "probe")
 api.register("risks", RiskViewSet)
 api.register("scouting", ScoutingViewSet)
+api.register("invitations", InvitationViewSet)
+api.register("members", MemberViewSet)
+api.register("keys", KeyViewSet)
 api.register("audit", AuditViewSet)
 
 urlpatterns = [

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from core.actors import ADMINS, Role
 from core.admin.scoped import ScopedAdmin, acting, visible
 from core.admin.site import is_superuser, site
-from core.members import set_email, set_role
+from core.members import keep_an_admin, remove_member, set_email, set_role
 from core.models import Membership, User
 
 
@@ -33,6 +33,12 @@ class MemberForm(forms.ModelForm):
             is_shared = account.is_superuser or account.memberships.count() > 1
             self.initial["email"] = account.email
             self.fields["email"].disabled = is_shared and not is_superuser(self.request)
+
+    def clean_role(self) -> str:
+        role = self.cleaned_data["role"]
+        if self.instance.pk and role != Role.ADMIN:
+            keep_an_admin(self.instance.organisation, self.instance.user)
+        return role
 
 
 class NewMemberForm(MemberForm):
@@ -109,6 +115,17 @@ class MembershipAdmin(ScopedAdmin):
         return self.may_write(request) and (is_superuser(request) or not is_own)
 
     has_delete_permission = has_change_permission
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        deleted, counts, lacking, protected = super().get_deleted_objects(objs, request)
+        try:
+            keep_an_admin(objs[0].organisation, objs[0].user)
+        except forms.ValidationError as error:
+            protected = error.messages
+        return deleted, counts, lacking, protected
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        remove_member(acting(request), obj)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if not change:

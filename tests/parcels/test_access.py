@@ -47,6 +47,7 @@ def test_no_route_shows_another_organisation(agency):
     recipient = contact(agency, member(agency))
     subscribe(recipient)
     send_test(recipient)
+    assert owner.post("/api/v1/invitations/", {"role": "adviser"}).status_code == 201
     for kind in "stations", "probes":
         mast = {"name": "Mast", "longitude": 11, "latitude": 48, "timezone": "UTC"}
         assert owner.post(f"/api/v1/{kind}/", mast).status_code == 201
@@ -57,7 +58,8 @@ def test_no_route_shows_another_organisation(agency):
     assert reject(owner, claim).status_code == 201
     for url in LISTS:
         assert rows(owner, url), url
-        assert not [row for row in rows(stranger, url) if row.get("action") != "key.created"], url
+        own_key_rows = 1 if url.endswith(("/audit/", "/keys/")) else 0
+        assert len(rows(stranger, url)) == own_key_rows, url
     urls = list(row_urls(owner))
     assert len(urls) > len(LISTS)
     for url in urls:

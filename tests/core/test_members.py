@@ -1,0 +1,110 @@
+import pytest
+from django.utils import timezone
+from rest_framework.test import APIClient
+
+from core.actors import Role
+from core.invitations import Invitation
+from core.members import set_role
+from core.models import AuditEntry, Holding, Membership, User
+from tests.harness.agency import Agency, rows
+
+PASSWORD = "a long test password"
+
+
+@pytest.fixture
+def agency(db):
+    return Agency("agency")
+
+
+@pytest.fixture
+def admin(agency):
+    return agency.client(Role.ADMIN)
+
+
+def invite(admin, **given):
+    answer = admin.post("/api/v1/invitations/", {"role": "adviser"} | given, format="json")
+    assert answer.status_code == 201, answer.content
+    return answer.json()
+
+
+def accept(issued, username="newcomer", **given):
+    token = issued["link"].rpartition("/")[2]
+    body = {"token": token, "username": username, "password": PASSWORD} | given
+    return APIClient().post("/api/v1/invitations/accept/", body, format="json")
+
+
+def test_an_invitation_is_mailed_and_works_once(agency, admin, settings, mailoutbox):
+    assert not invite(admin, email="grower@example.org")["emailed"]
+    settings.EMAIL_HOST = "localhost"
+    farm = Holding.objects.create(organisation=agency.organisation, name="North")
+    issued = invite(admin, email="grower@example.org", role="farmer", holding=farm.pk)
+    assert issued["emailed"]
+    assert [issued["link"] in mail.body for mail in mailoutbox] == [True]
+    assert "too short" in accept(issued, password="x").json()["detail"]
+    assert accept(issued).status_code == 204
+    assert accept(issued, "second").status_code == 400
+    (member,) = rows(admin, "/api/v1/members/")
+    assert (member["email"], member["holding"]) == ("grower@example.org", farm.pk)
+    assert AuditEntry.objects.get(action="invitation.accepted").actor == "newcomer"
+    assert "link" not in rows(admin, "/api/v1/invitations/")[0]
+
+
+def test_a_revoked_expired_or_mistyped_link_is_refused(admin, client):
+    revoked, expired, cut_off = invite(admin), invite(admin), invite(admin)
+    assert admin.delete(f"/api/v1/invitations/{revoked['id']}/").status_code == 204
+    Invitation.objects.filter(pk=expired["id"]).update(expires_at=timezone.now())
+    cut_off["link"] = cut_off["link"][:-3]
+    for issued in revoked, expired, cut_off:
+        assert accept(issued).status_code == 400
+        assert client.get(issued["link"]).status_code == 410
+    assert not User.objects.exists()
+
+
+def test_an_account_joins_with_its_password_and_keeps_its_role(admin):
+    User.objects.create_user("known", password=PASSWORD)
+    first, second = invite(admin), invite(admin, role="admin")
+    assert accept(first, "Known").status_code == 400
+    assert accept(first, "known", has_account=True, password="wrong").status_code == 400
+    assert accept(first, "known", has_account=True).status_code == 204
+    assert "already a member" in accept(second, "known", has_account=True).json()["detail"]
+    assert Membership.objects.get().role == Role.ADVISER
+    assert accept(second).status_code == 204
+
+
+def test_the_last_administrator_stays(agency, admin, client):
+    first = set_role(agency.actor, User.objects.create(username="first"), Role.ADMIN)
+    url = f"/api/v1/members/{first.pk}/"
+    for refused in admin.delete(url), admin.patch(url, {"role": "adviser"}):
+        assert "last administrator" in refused.json()["detail"]
+    client.force_login(User.objects.create(username="root", is_superuser=True))
+    for action in "change", "delete":
+        page = client.post(f"/admin/core/membership/{first.pk}/{action}/", {"role": "adviser"})
+        assert "last administrator" in page.text
+    set_role(agency.actor, User.objects.create(username="second"), Role.ADMIN)
+    assert admin.patch(url, {"role": "farmer"}).status_code == 400
+    assert admin.patch(url, {"role": "adviser"}).json()["role"] == "adviser"
+    assert admin.delete(url).status_code == 204
+    assert [row["username"] for row in rows(admin, "/api/v1/members/")] == ["second"]
+
+
+def test_a_secret_is_shown_once_and_works_until_revoked(admin):
+    key = admin.post("/api/v1/keys/", {"role": "adviser", "name": "GIS"}).json()
+    holder = APIClient(headers={"Authorization": f"Bearer {key['secret']}"})
+    assert holder.get("/api/v1/holdings/").status_code == 200
+    assert not {"secret", "digest"} & set(admin.get(f"/api/v1/keys/{key['id']}/").json())
+    assert admin.delete(f"/api/v1/keys/{key['id']}/").status_code == 204
+    assert holder.get("/api/v1/holdings/").status_code == 401
+
+
+def test_only_administrators_manage_access(agency, admin, client):
+    issued, inspector = invite(admin), agency.client(Role.INSPECTOR)
+    for url in "/api/v1/invitations/", "/api/v1/keys/":
+        assert rows(inspector, url) == []
+        for refused in inspector, agency.client(Role.ADMIN, read_only=True):
+            assert refused.post(url, {"role": "admin"}).status_code == 403
+    farm = Holding.objects.create(organisation=Agency("other").organisation, name="North")
+    foreign = {"role": "farmer", "holding": farm.pk}
+    assert admin.post("/api/v1/invitations/", foreign).status_code == 400
+    client.force_login(set_role(agency.actor, User.objects.create(username="i"), "inspector").user)
+    assert client.get("/admin/members/").status_code == 403
+    assert client.post(f"/admin/members/revoke/{issued['id']}/").status_code == 404
