@@ -81,6 +81,7 @@ def test_an_adviser_takes_a_probe_from_its_first_day_to_a_schedule(log_in, api):
     assert pd.Timestamp(logged["start"]) == pd.Timestamp(f"{day} 06:00", tz=ZONE)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
+    page.get_by_role("button", name="Menu").click()
     page.get_by_role("link", name="Sensors").click()
     listed = page.locator("#probes li", has_text=NAME)
     listed.scroll_into_view_if_needed()

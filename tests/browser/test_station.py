@@ -93,6 +93,7 @@ def test_a_station_from_its_first_day_to_a_frost_alarm(log_in, api, running_serv
     expect(rows).to_contain_text("damage from \N{MINUS SIGN}2.2", timeout=20_000)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
+    page.get_by_role("button", name="Menu").click()
     page.get_by_role("link", name="Sensors").click()
     listed = page.locator("#stations li", has_text=PLACE.name)
     expect(listed).to_contain_text("Frost likely")

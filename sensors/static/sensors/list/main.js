@@ -69,4 +69,5 @@ keepFresh(async () => {
 
 for (const kind of Object.keys(KINDS)) {
   byId(`add-${kind}`)?.addEventListener("click", ({ target }) => offerAdding(kind, target.textContent));
+  byId(`add-${kind}`)?.removeAttribute("disabled");
 }
