@@ -12,6 +12,7 @@ from core.admin.scoped import ScopedAdmin, ScopedInline, VisibleRelatedFilter
 from core.admin.site import actor_of, site
 from parcels.admin.outline import outline
 from parcels.models import Claim, ClaimVersion, Review, Status
+from parcels.reasons import translated_reason
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -77,7 +78,7 @@ class ClaimAdmin(ScopedAdmin):
 
     @admin.display(description=_("reason"))
     def reason(self, claim: Claim) -> str | None:
-        return claim.assessment.reason if claim.assessment else None
+        return translated_reason(claim.assessment.reason) if claim.assessment else None
 
     @admin.display(description=_("suggested crop"))
     def suggested_crop(self, claim: Claim) -> str | None:
@@ -109,4 +110,4 @@ class ReviewAdmin(ScopedAdmin):
 
     @admin.display(description=_("finding at the time"))
     def finding(self, review: Review) -> str | None:
-        return review.assessment.reason if review.assessment else None
+        return translated_reason(review.assessment.reason) if review.assessment else None

@@ -15,10 +15,12 @@ from core.api.spatial import SpatialViewSet, WithGeometry
 from parcels.api.filters import ClaimFilter
 from parcels.api.insight import WithDistances
 from parcels.api.register import SeriesSerializer
-from parcels.decisions import amend
+from parcels.assignment import assign
+from parcels.decisions import DECLARANTS, amend, withdraw
 from parcels.evidence import evidence_for
 from parcels.models import Claim, ClaimVersion, Decision, Status
 from parcels.models.runs import MARKERS, VERDICTS
+from parcels.reasons import translated_reason
 
 
 def assessed(name: str) -> dict[str, Any]:
@@ -54,6 +56,11 @@ class ClaimSerializer(WithGeometry, serializers.Serializer):
     status = serializers.ChoiceField(Status.choices)
     decision = serializers.ChoiceField(Decision.choices, allow_null=True)
     version = serializers.IntegerField()
+    withdrawn = serializers.BooleanField()
+    locked = serializers.BooleanField(source="parcel.season.locked")
+    sampled = serializers.BooleanField(allow_null=True)
+    assignee = serializers.IntegerField(source="assignee_id", allow_null=True)
+    assignee_name = serializers.CharField(source="assignee.username", allow_null=True)
     run = serializers.IntegerField(**assessed("run_id"))
     assessment = serializers.IntegerField(**assessed("pk"))
     season = serializers.IntegerField(source="parcel.season.year")
@@ -66,13 +73,31 @@ class ClaimSerializer(WithGeometry, serializers.Serializer):
     def to_representation(self, instance: Claim) -> dict[str, Any]:
         row = super().to_representation(instance)
         row["decision"] = row["decision"] or None
+        row["reason"] = row["reason"] and translated_reason(row["reason"])
         if self.context["request"].auth.role not in STAFF:
             row["nearest_peers"] = None  # other farms' parcels
+            row |= dict.fromkeys(["sampled", "assignee", "assignee_name"])  # who is being checked
         return row
 
 
 class AmendmentSerializer(serializers.Serializer):
     crop = serializers.CharField(max_length=200)
+    claim_version = serializers.IntegerField(default=None, allow_null=True)
+
+
+class WithdrawalSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=5000, allow_blank=True, default="")
+    claim_version = serializers.IntegerField(default=None, allow_null=True)
+
+
+class AssignmentSerializer(serializers.Serializer):
+    claims = serializers.ListField(
+        child=serializers.IntegerField(min_value=0, max_value=2**63 - 1),
+        max_length=1000,
+        write_only=True,
+    )
+    assignee = serializers.IntegerField(allow_null=True)
+    changed = serializers.IntegerField(read_only=True)
 
 
 class BandSerializer(serializers.Serializer):
@@ -104,7 +129,7 @@ class EvidenceSerializer(SeriesSerializer):
 class ClaimVersionSerializer(serializers.ModelSerializer):
     class Meta:
         model = ClaimVersion
-        fields = ["number", "crop", "declared_by", "declared_at"]
+        fields = ["number", "crop", "withdrawn", "reason", "declared_by", "declared_at"]
 
 
 class ClaimViewSet(WithDistances, SpatialViewSet):
@@ -114,17 +139,31 @@ class ClaimViewSet(WithDistances, SpatialViewSet):
     serializer_class = ClaimSerializer
     filterset_class = ClaimFilter
     geometry_field = "parcel__geometry"
-    writers = INSPECTORS
+    writers = DECLARANTS
 
     def get_queryset(self) -> QuerySet:
         claims: QuerySet = Claim.objects.assessed_for(self.actor)
-        return claims.select_related("current", "parcel__season", "parcel__holding")
+        return claims.select_related("current", "parcel__season", "parcel__holding", "assignee")
 
     @extend_schema(request=AmendmentSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
         """Amend the declared crop. This adds a version, which is then scored."""
         amend(self.actor, self.get_object(), **self.validated(AmendmentSerializer))
         return self.retrieve(request, pk)
+
+    @extend_schema(request=WithdrawalSerializer)
+    @action(detail=True, methods=["post"])
+    def withdraw(self, request: Request, pk: str) -> Response:
+        """Withdraw the claim. This adds a version, and the season is scored without it."""
+        withdraw(self.actor, self.get_object(), **self.validated(WithdrawalSerializer))
+        return self.retrieve(request, pk)
+
+    @extend_schema(request=AssignmentSerializer, responses=AssignmentSerializer)
+    @action(detail=False, methods=["post"], writers=INSPECTORS, renderer_classes=[JSONRenderer])
+    def assign(self, request: Request) -> Response:
+        """Give claims to an inspector, or to nobody."""
+        given = self.validated(AssignmentSerializer)
+        return Response({"assignee": given["assignee"], "changed": assign(self.actor, **given)})
 
     @extend_schema(responses=EvidenceSerializer)
     @action(detail=True, renderer_classes=[JSONRenderer])
