@@ -12,6 +12,7 @@ from django.db.models import FilteredRelation, Q
 
 from core import bulk, jobs, pending
 from parcels.models import Assessment, Claim, Run, Season, Signal
+from parcels.overview import store_overview
 from parcels.packing import marker_bits, pack_curves, pack_markers, pack_series, unpack_series
 from parcels.topics import SEASON_CHANGED
 from parcels.training_set import decision_codes
@@ -52,6 +53,9 @@ class StoredSeason:
 
 def perform_run(run_id: int) -> None:
     run = Run.objects.select_related("season").get(pk=run_id)
+    if not run.season.parcels.filter(claim__withdrawn=False).exists():
+        jobs.finish(run)
+        return
     settings = PRESETS[Preset(run.preset)]
     jobs.report_progress(run, "Reading the season")
     stored = load_season(run.season)
@@ -61,7 +65,6 @@ def perform_run(run_id: int) -> None:
     run.inputs = _describe(stored.claims)
     jobs.report_progress(run, "Publishing")
     _publish(run, stored, assessment)
-    bulk.refresh_statistics(Assessment)
 
 
 def load_season(season: Season) -> StoredSeason:
@@ -71,7 +74,7 @@ def load_season(season: Season) -> StoredSeason:
         for kind in (Signal.NDVI, Signal.NDVI_STD)
     }
     rows = (
-        Claim.objects.filter(parcel__season=season)
+        Claim.objects.filter(parcel__season=season, withdrawn=False)
         .annotate(**signals)
         .order_by("parcel__parcel_id")
         .values_list(
@@ -149,6 +152,8 @@ def _publish(run: Run, stored: StoredSeason, assessment: SeasonAssessment) -> No
     run.save()
     _prune(run.season)
     Season.objects.filter(pk=run.season_id).update(current_run=run)
+    bulk.refresh_statistics(Assessment)
+    store_overview(run.season)
     jobs.finish(run)
     pending.note(SEASON_CHANGED, [run.season_id])
 

@@ -8,22 +8,39 @@ from django.db.models import Count, QuerySet
 from core.actors import Actor
 from core.models import Job
 from parcels.models import Claim, Season, Status
+from parcels.overview import FILTERS, overview_for
 
 
-def summarise(actor: Actor, season: Season, chosen: QuerySet) -> dict[str, Any]:
-    """Statuses and bounds are those of the `chosen` claims; the crops are all there are."""
-    chosen = chosen.filter(parcel__season=season)
-    groups = chosen.values("status").annotate(count=Count("*"), box=Extent("parcel__geometry"))
-    counts = {group["status"]: group["count"] for group in groups}
-    edges = zip(*(group["box"] for group in groups), strict=True)
-    everything = Claim.objects.visible_to(actor).filter(parcel__season=season)
+def summarise(
+    actor: Actor, season: Season, chosen: QuerySet, filters: dict[str, Any]
+) -> dict[str, Any]:
+    """Statuses and bounds are those of the claims `chosen` by `filters`; crops are of them all."""
+    overview = overview_for(actor, season)
+    if overview and filters.keys() <= FILTERS - {"season"}:
+        rows = overview.choose(filters)
+        counts, bounds = overview.counts("status", rows), overview.bounds(rows)
+    else:
+        counts, bounds = _counts_and_bounds(chosen.filter(parcel__season=season))
+    if overview:
+        crops = overview.counts("crop", overview.choose({}))
+    else:
+        everything = Claim.objects.visible_to(actor).filter(parcel__season=season)
+        crops = dict(everything.values_list("crop").annotate(Count("pk")))
     return {
-        "bounds": [pick(edge) for pick, edge in zip((min, min, max, max), edges)] or None,  # noqa: B905
+        "bounds": bounds,
         "statuses": {status: counts.get(status, 0) for status in Status.values},
-        "crops": everything.values("crop").annotate(count=Count("*")).order_by("crop"),
+        "crops": [{"crop": crop, "count": count} for crop, count in sorted(crops.items())],
         "current_run": season.current_run_id,
         "work": _work(actor, season),
     }
+
+
+def _counts_and_bounds(claims: QuerySet) -> tuple[dict[str, int], list[float] | None]:
+    groups = claims.order_by().values("status")
+    groups = groups.annotate(count=Count("*"), box=Extent("parcel__geometry"))
+    edges = zip(*(group["box"] for group in groups), strict=True)
+    bounds = [pick(edge) for pick, edge in zip((min, min, max, max), edges, strict=False)]
+    return {group["status"]: group["count"] for group in groups}, bounds or None
 
 
 def _work(actor: Actor, season: Season) -> Job | None:

@@ -11,15 +11,17 @@ from parcels.models import Status
 
 MAX_ZOOM = 24
 OUTLINES_FROM_ZOOM = 11
+ALWAYS_OUTLINES_FROM_ZOOM = 13
+MAX_OUTLINES = 2000
 EXTENT = 4096
-MARGIN = 64 / EXTENT
 # Outlines would be specks when zoomed out, so each cell shows its most pressing row.
-CELLS_ACROSS = 128
+CELLS_ACROSS = 64
+MARGIN = 1 / CELLS_ACROSS
 
 OUTLINES = """
     SELECT id, name AS parcel_id, {properties}, 1 AS count,
            ST_AsMVTGeom(ST_Transform(outline, 3857), box) AS geometry
-    FROM shown, tile
+    FROM shown, tile WHERE {wanted}
 """
 CELLS = """
     SELECT DISTINCT ON (across, up) id, name AS parcel_id, {properties},
@@ -29,6 +31,7 @@ CELLS = """
          ST_Transform(ST_Point(longitude, latitude, 4326), 3857) AS point,
          floor(ST_X(point) / (ST_XMax(box) - ST_XMin(box)) * {cells}) AS across,
          floor(ST_Y(point) / (ST_YMax(box) - ST_YMin(box)) * {cells}) AS up
+    WHERE NOT {wanted}
     ORDER BY across, up, pressing, priority DESC NULLS LAST, id
 """
 
@@ -64,17 +67,27 @@ def parcels_tile(rows: QuerySet, layer: str, properties: str, zoom: int, x: int,
         selection, parameters = shown.query.sql_with_params()
     except EmptyResultSet:
         return b""
-    features = OUTLINES if zoom >= OUTLINES_FROM_ZOOM else CELLS
+    limit = outline_limit(zoom)
+    features = f"({OUTLINES}) UNION ALL ({CELLS})" if limit else CELLS if limit == 0 else OUTLINES
+    wanted = f"(SELECT count(*) <= {limit} FROM shown)" if limit else str(limit is None)
+    features = features.format(properties=properties, cells=CELLS_ACROSS, wanted=wanted)
     with connection.cursor() as cursor:
         cursor.execute(
             f"""
             WITH shown AS ({selection}), tile AS (SELECT ST_TileEnvelope(%s, %s, %s) AS box)
             SELECT ST_AsMVT(feature, %s, {EXTENT}, 'geometry', 'id')
-            FROM ({features.format(properties=properties, cells=CELLS_ACROSS)}) AS feature
+            FROM ({features}) AS feature
             """,
             [*parameters, zoom, x, y, layer],
         )
         return bytes(cursor.fetchone()[0])
+
+
+def outline_limit(zoom: int) -> int | None:
+    """A tile with more parcels than this holds cells instead."""
+    if zoom >= ALWAYS_OUTLINES_FROM_ZOOM:
+        return None
+    return MAX_OUTLINES if zoom >= OUTLINES_FROM_ZOOM else 0
 
 
 def _corner(zoom: int, x: float, y: float) -> tuple[float, float]:
