@@ -13,6 +13,7 @@ from alerts.subscriptions_page import subscriptions_page
 from core.admin.members_page import members_page, revoke_page
 from core.admin.site import site
 from core.join_page import join_page
+from monitoring.reports.page import report_page
 from parcels.crop_groups_page import crop_groups_page
 from parcels.insight_page import crops_page
 from parcels.pages import review_map
@@ -31,6 +32,7 @@ urlpatterns = [
     path("admin/alerts/", site.admin_view(inbox_page), name="alerts"),
     path("admin/crop-groups/", site.admin_view(crop_groups_page), name="crop-groups"),
     path("admin/crops/", site.admin_view(crops_page), name="crops"),
+    path("admin/reviews/<int:pk>/report/", site.admin_view(report_page), name="report"),
     path("admin/sensors/", site.admin_view(sensors_page), name="sensors"),
     path("admin/rust-scheme/", site.admin_view(rust_scheme_page), name="rust-scheme"),
     path("admin/stations/<int:pk>/", site.admin_view(station_page), name="station"),

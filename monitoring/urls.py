@@ -13,7 +13,11 @@ from core.api import problems
 from core.api.members import InvitationViewSet, KeyViewSet, MemberViewSet
 from core.api.views import AuditViewSet, HoldingViewSet
 from monitoring.health import healthz
+from monitoring.reports.api import ReportView
+from parcels.api.attachments import AttachmentViewSet
+from parcels.api.casework import InspectorViewSet
 from parcels.api.claims import ClaimViewSet
+from parcels.api.exports import ClaimExportView
 from parcels.api.imagery import ExtractionViewSet
 from parcels.api.imports import ImportViewSet
 from parcels.api.jobs import RunViewSet
@@ -31,6 +35,8 @@ api.register("holdings", HoldingViewSet)
 api.register("parcels", ParcelViewSet)
 api.register("claims", ClaimViewSet)
 api.register("reviews", ReviewViewSet)
+api.register("attachments", AttachmentViewSet)
+api.register("inspectors", InspectorViewSet, "inspector")
 api.register("notices", NoticeViewSet)
 api.register("runs", RunViewSet)
 api.register("imports", ImportViewSet)
@@ -49,7 +55,10 @@ api.register("keys", KeyViewSet)
 api.register("audit", AuditViewSet)
 
 urlpatterns = [
+    path("api/v1/claims/export/", ClaimExportView.as_view()),
+    path("api/v1/reviews/<int:pk>/report/", ReportView.as_view()),
     path("api/v1/", include(api.urls)),
+    path("ogc/", include("monitoring.ogc.urls")),
     path("api/v1/seasons/<int:year>/crop-groups/", include("parcels.api.crop_groups")),
     path("api/v1/alerts/", include("alerts.api.feeds")),
     path("api/v1/uploads/", include("parcels.api.uploads")),
@@ -58,6 +67,7 @@ urlpatterns = [
     path("tiles/claims/<int:z>/<int:x>/<int:y>.mvt", ClaimTileView.as_view(), name="claims-tile"),
     path("", include("alerts.urls")),
     path("", include("sensors.urls")),
+    path("", include("monitoring.field.urls")),
     path("healthz", healthz),
     path("", include("monitoring.pages")),
 ]

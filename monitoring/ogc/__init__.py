@@ -1,0 +1,1 @@
+"""OGC API Features, as another face of the REST lists."""

@@ -1,0 +1,1 @@
+"""The case report. It needs notices as well as claims, so it lives above both."""
