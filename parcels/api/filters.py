@@ -1,14 +1,16 @@
 """Filters that lists and tiles share. Ids are plain numbers, so they reveal nothing."""
 
-from typing import cast
+from typing import Any, cast
 
 import django_filters
 from django import forms
+from django.core.validators import RegexValidator
 from django.db.models import F, QuerySet
 from django_filters.utils import translate_validation
+from django_filters.widgets import BooleanWidget
 from rest_framework.request import Request
 
-from core.actors import Actor
+from core.actors import STAFF, Actor
 from core.api.spatial import BoxFilter
 from parcels.models import Claim, Decision, Status
 from parcels.models.runs import MARKERS, VERDICTS
@@ -20,6 +22,12 @@ WORST_FIRST = ("-current__priority", "pk")
 
 class IntegerFilter(django_filters.Filter):
     field_class = forms.IntegerField
+
+
+class AssigneeFilter(django_filters.CharFilter):
+    def __init__(self, **options: Any) -> None:
+        form = RegexValidator(r"^(me|none|[0-9]{1,18})$", "Give a user's id, me or none.")
+        super().__init__(validators=[form], **options)
 
 
 class ChoicesFilter(django_filters.BaseInFilter, django_filters.ChoiceFilter):
@@ -52,6 +60,23 @@ class ClaimFilter(django_filters.FilterSet):
     )
 
     marker = django_filters.ChoiceFilter(choices=MARKERS, method="by_marker")
+    assignee = AssigneeFilter(method="by_assignee", help_text="A user's id, `me` or `none`.")
+    sample = django_filters.BooleanFilter(
+        method="by_sample", widget=BooleanWidget, help_text="In the season's quality sample."
+    )
+
+    def by_assignee(self, claims: QuerySet, name: str, who: str) -> QuerySet:
+        user = self.request.auth.user
+        if who == "me" and user is None:  # a key
+            return claims.none()
+        return self._for_staff(claims).filter(assignee={"me": user, "none": None}.get(who, who))
+
+    def by_sample(self, claims: QuerySet, name: str, sampled: bool) -> QuerySet:
+        return self._for_staff(claims).filter(sampled=sampled)
+
+    def _for_staff(self, claims: QuerySet) -> QuerySet:
+        """A farmer must not learn which claims are being checked."""
+        return claims if self.request.auth.role in STAFF else claims.none()
 
     def by_marker(self, claims: QuerySet, name: str, marker: str) -> QuerySet:
         bit = 1 << MARKER_KINDS.index(Marker(marker))
@@ -80,7 +105,7 @@ class RunFilter(django_filters.FilterSet):
 def filtered_claims(request: Request) -> QuerySet[Claim]:
     """For views that are not lists of claims but take their filters."""
     chosen = ClaimFilter(
-        request.query_params, Claim.objects.assessed_for(cast(Actor, request.auth))
+        request.query_params, Claim.objects.assessed_for(cast(Actor, request.auth)), request=request
     )
     if not chosen.is_valid():
         raise translate_validation(chosen.errors)

@@ -9,13 +9,18 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.actors import ADMINS
 from core.api.negotiation import AnyAccept
 from core.api.scoped import ScopedViewSet
 from core.api.spatial import SpatialViewSet, WithGeometry
 from core.api.views import WorkSerializer
+from parcels.api.casework import WithCasework
+from parcels.api.drawing import WithDrawing
 from parcels.api.filters import ParcelFilter, filtered_claims
 from parcels.api.imagery import WithChips
 from parcels.api.insight import WithSeparability
+from parcels.decisions import set_lock_date
+from parcels.api.tiles import given_filters
 from parcels.evidence import measurements
 from parcels.models import Parcel, Run, Season
 from parcels.summary import summarise
@@ -24,7 +29,11 @@ from parcels.summary import summarise
 class SeasonSerializer(serializers.ModelSerializer):
     class Meta:
         model = Season
-        fields = ["year", "first_observed", "last_observed", "current_run"]
+        fields = ["year", "first_observed", "last_observed", "current_run", "lock_date", "locked"]
+
+
+class LockDateSerializer(serializers.Serializer):
+    lock_date = serializers.DateField(allow_null=True)
 
 
 class CropCountSerializer(serializers.Serializer):
@@ -40,18 +49,26 @@ class SummarySerializer(serializers.Serializer):
     work = WorkSerializer(allow_null=True)
 
 
-class SeasonViewSet(WithSeparability, ScopedViewSet):
+class SeasonViewSet(WithCasework, WithSeparability, ScopedViewSet):
     """Seasons by harvest year, latest first. Year 0 holds parcels whose file named no season."""
 
     queryset = Season.objects.all()
     serializer_class = SeasonSerializer
     lookup_field = "year"
     ordering = ("-year",)
+    writers = ADMINS
+
+    @extend_schema(request=LockDateSerializer)
+    def partial_update(self, request: Request, year: str) -> Response:
+        """Set the last day on which claims can be amended or withdrawn. Null lifts the lock."""
+        set_lock_date(self.actor, self.get_object(), **self.validated(LockDateSerializer))
+        return self.retrieve(request, year)
 
     @action(detail=True, serializer_class=SummarySerializer)
     def summary(self, request: Request, year: str) -> Response:
         """Counts by status and crop, bounds and work in progress. Takes the filters of claims."""
-        summary = summarise(self.actor, self.get_object(), filtered_claims(request))
+        season, chosen = self.get_object(), filtered_claims(request)
+        summary = summarise(self.actor, season, chosen, given_filters(request))
         return Response(SummarySerializer(summary).data)
 
     @extend_schema(
@@ -105,7 +122,7 @@ class MeasurementsSerializer(SeriesSerializer):
     pixels = serializers.ListField(child=serializers.IntegerField(allow_null=True))
 
 
-class ParcelViewSet(WithChips, SpatialViewSet):
+class ParcelViewSet(WithDrawing, WithChips, SpatialViewSet):
     """A parcel in one season. Its claim has the same id."""
 
     queryset = Parcel.objects.select_related("season", "claim")

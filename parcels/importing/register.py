@@ -13,12 +13,13 @@ from core.models import Holding, Organisation
 from parcels.crops import spellings
 from parcels.importing.outcome import Outcome
 from parcels.models import Claim, Parcel, Season
-from parcelwatch.errors import InputError
+from parcelwatch.errors import InputError, Problem
 from parcelwatch.readers.parcels import ParcelTable
 from parcelwatch.readers.report import Report
 
 AMENDS_DECIDED = "amends a decided claim; the decision stays with the earlier version"
 KEEPS_AMENDMENT = "the crop has been amended since it was imported; the amendment stays"
+STAYS_WITHDRAWN = "changes a withdrawn claim, which stays withdrawn"
 
 INCOMING = {
     "source_row": "int4",
@@ -36,6 +37,7 @@ INCOMING = {
 UPDATE_KNOWN = """
     WITH compared AS (
         SELECT incoming.*, parcel.id, parcel.geometry AS former_geometry, claim.decision,
+               claim.withdrawn,
                ST_AsBinary(parcel.geometry, 'NDR') <> outline AS redrawn,
                incoming.crop NOT IN (claim.crop, claim.imported_crop) AS recropped,
                incoming.crop <> claim.imported_crop AS relisted,
@@ -66,15 +68,16 @@ UPDATE_KNOWN = """
         SET crop = CASE WHEN recropped THEN compared.crop ELSE claim.crop END,
             imported_crop = compared.crop, version = version + 1, decision = ''
         FROM compared WHERE claim.parcel_id = compared.id AND (redrawn OR recropped)
-        RETURNING compared.id, claim.version, claim.crop,
+        RETURNING compared.id, claim.version, claim.crop, claim.withdrawn,
                   CASE WHEN redrawn THEN former_geometry END AS former_geometry
     ), versions AS (
         INSERT INTO parcels_claimversion
-            (claim_id, number, crop, former_geometry, declared_by, declared_at)
-        SELECT id, version, crop, former_geometry, %(source)s, now() FROM amended
+            (claim_id, number, crop, withdrawn, former_geometry, declared_by, declared_at)
+        SELECT id, version, crop, withdrawn, former_geometry, %(source)s, now() FROM amended
     )
     SELECT source_row, redrawn OR recropped OR redescribed,
-           (redrawn OR recropped) AND decision <> '', outdated
+           (redrawn OR recropped) AND decision <> '', outdated,
+           redrawn OR recropped, (redrawn OR recropped) AND withdrawn
     FROM compared WHERE redrawn OR recropped OR redescribed OR outdated ORDER BY source_row
 """
 
@@ -115,12 +118,19 @@ def store_parcels(actor: Actor, table: ParcelTable) -> Outcome:
         }
         with bulk.staged("incoming", INCOMING, _incoming(rows, season)), connection.cursor() as sql:
             sql.execute(UPDATE_KNOWN, parameters)
-            found = np.array(sql.fetchall(), int).reshape(-1, 4).T
-            changed, was_decided, outdated = found[1:].astype(bool)
+            found = np.array(sql.fetchall(), int).reshape(-1, 6).T
+            changed, was_decided, outdated, amended, withdrawn = found[1:].astype(bool)
+            if season.locked and amended.any():
+                cause = (
+                    f"season {season} is locked: claims could be amended until {season.lock_date}, "
+                    f"and this file changes the crop or outline of {amended.sum()}"
+                )
+                raise InputError(table.name, [Problem(cause, int(found[0][amended][0]))])
             sql.execute(INSERT_NEW, parameters)
             outcome.add(season, rows=len(rows), added=sql.rowcount, changed=int(changed.sum()))
         report.warn_rows(found[0], was_decided, AMENDS_DECIDED)
         report.warn_rows(found[0], outdated, KEEPS_AMENDMENT)
+        report.warn_rows(found[0], withdrawn, STAYS_WITHDRAWN)
     outcome.warnings += report.warnings
     bulk.refresh_statistics(Season, Holding, Parcel, Claim)
     return outcome

@@ -1,14 +1,19 @@
+from parcels.models.attachments import Attachment
 from parcels.models.claims import Claim, ClaimVersion, Decision, Review, Status
 from parcels.models.crops import CropMapping
 from parcels.models.imagery import Chip, Extraction, Imagery, ImageryDay
 from parcels.models.imports import Import
+from parcels.models.overviews import ClaimChange, StoredOverview
 from parcels.models.register import Parcel, Season, Signal
 from parcels.models.runs import Assessment, Run
+from parcels.models.samples import Sample, SampledClaim
 
 __all__ = [
     "Assessment",
+    "Attachment",
     "Chip",
     "Claim",
+    "ClaimChange",
     "ClaimVersion",
     "CropMapping",
     "Decision",
@@ -19,7 +24,10 @@ __all__ = [
     "Parcel",
     "Review",
     "Run",
+    "Sample",
+    "SampledClaim",
     "Season",
     "Signal",
     "Status",
+    "StoredOverview",
 ]

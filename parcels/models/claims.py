@@ -3,7 +3,7 @@
 from typing import Self
 
 from django.contrib.gis.db import models
-from django.db.models import F, FilteredRelation, Q, Value
+from django.db.models import Case, F, FilteredRelation, Q, Value, When
 from django.db.models.functions import Coalesce, NullIf
 from django.utils.translation import gettext_lazy as _
 
@@ -27,6 +27,7 @@ class Status(models.TextChoices):
     NOT_ASSESSABLE = "not_assessable", _("Not assessable")
     CONFIRMED = "confirmed", _("Confirmed")
     CONSISTENT = "consistent", _("Consistent")
+    WITHDRAWN = "withdrawn", _("Withdrawn")
 
 
 class ClaimQuerySet(ScopedQuerySet["Claim"]):
@@ -51,7 +52,11 @@ class ClaimQuerySet(ScopedQuerySet["Claim"]):
             # Filter on this: filtering on `current__verdict` would join a second time.
             verdict=F("current__verdict"),
             status=Coalesce(
-                NullIf("decision", Value("")), "current__verdict", Value(Status.PENDING.value)
+                NullIf("decision", Value("")),
+                "current__verdict",
+                # A withdrawn version is never scored or decided.
+                Case(When(withdrawn=True, then=Value(Status.WITHDRAWN.value))),
+                Value(Status.PENDING.value),
             ),
         )
 
@@ -59,7 +64,9 @@ class ClaimQuerySet(ScopedQuerySet["Claim"]):
 class Claim(models.Model):
     """The latest version of a parcel's declaration. It shares the parcel's id."""
 
-    parcel = models.OneToOneField(Parcel, models.PROTECT, primary_key=True)
+    parcel = models.OneToOneField(
+        Parcel, models.PROTECT, primary_key=True, verbose_name=_("parcel")
+    )
     crop = models.CharField(_("crop"), max_length=200, blank=True)
     imported_crop = models.CharField(
         max_length=200, editable=False, help_text=_("As the last file gave it, before amendments.")
@@ -71,8 +78,17 @@ class Claim(models.Model):
     disclosed_version = models.PositiveIntegerField(
         null=True, editable=False, help_text=_("The last version that a notice was about.")
     )
+    withdrawn = models.BooleanField(_("withdrawn"), default=False, db_default=False)
+    sampled = models.BooleanField(_("in the quality sample"), default=False, db_default=False)
+    assignee = models.ForeignKey(
+        User, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("assignee")
+    )
 
     objects = ClaimQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("claim")
+        verbose_name_plural = _("claims")
 
     def __str__(self) -> str:
         return f"{self.parcel}: {self.crop}"
@@ -91,7 +107,7 @@ class ClaimVersionQuerySet(ScopedQuerySet["ClaimVersion"]):
 
 class ClaimVersion(models.Model):
     claim = models.ForeignKey(Claim, models.PROTECT, related_name="versions", db_index=False)
-    number = models.PositiveIntegerField()
+    number = models.PositiveIntegerField(_("number"))
     crop = models.CharField(_("crop"), max_length=200, blank=True)
     former_geometry = models.GeometryField(
         srid=4326,
@@ -99,12 +115,16 @@ class ClaimVersion(models.Model):
         spatial_index=False,
         help_text=_("The outline that this version replaced, if it changed it."),
     )
-    declared_by = models.CharField(max_length=200)
-    declared_at = models.DateTimeField(auto_now_add=True)
+    withdrawn = models.BooleanField(_("withdrawn"), default=False, db_default=False)
+    reason = models.TextField(_("reason"), blank=True, default="", db_default="")
+    declared_by = models.CharField(_("declared by"), max_length=200)
+    declared_at = models.DateTimeField(_("declared at"), auto_now_add=True)
 
     objects = ClaimVersionQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("claim version")
+        verbose_name_plural = _("claim versions")
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["claim", "number"], name="version_unique")]
 
@@ -119,16 +139,23 @@ class ReviewQuerySet(ScopedQuerySet["Review"]):
 class Review(models.Model):
     """A decision. It is never edited: a change of mind is a new review."""
 
-    claim = models.ForeignKey(Claim, models.PROTECT, related_name="reviews")
-    claim_version = models.PositiveIntegerField()
+    claim = models.ForeignKey(
+        Claim, models.PROTECT, related_name="reviews", verbose_name=_("claim")
+    )
+    claim_version = models.PositiveIntegerField(_("claim version"))
     assessment = models.ForeignKey(Assessment, models.PROTECT, null=True, related_name="reviews")
     decision = models.CharField(_("decision"), max_length=10, choices=Decision)
     reason = models.TextField(_("reason"), max_length=5000, blank=True)
     user = models.ForeignKey(User, models.PROTECT, null=True)
-    decided_by = models.CharField(max_length=200)
-    decided_at = models.DateTimeField(auto_now_add=True)
+    attachments = models.ManyToManyField("parcels.Attachment", related_name="reviews", blank=True)
+    decided_by = models.CharField(_("decided by"), max_length=200)
+    decided_at = models.DateTimeField(_("decided at"), auto_now_add=True)
 
     objects = ReviewQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("review")
+        verbose_name_plural = _("reviews")
 
     def __str__(self) -> str:
         return f"{self.get_decision_display()} by {self.decided_by}"

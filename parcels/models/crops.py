@@ -19,6 +19,8 @@ class CropMapping(models.Model):
     objects = CropMappingQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("crop mapping")
+        verbose_name_plural = _("crop mappings")
         constraints = [models.UniqueConstraint(fields=["season", "crop"], name="crop_mapped_once")]
 
     def __str__(self) -> str:

@@ -28,6 +28,10 @@ class Extraction(Job):
     counts = models.JSONField(null=True)
     report = models.JSONField(default=list)
 
+    class Meta:
+        verbose_name = _("extraction")
+        verbose_name_plural = _("extractions")
+
 
 class ImageryDay(models.Model):
     """Written with the day's observations, so an interrupted extraction resumes after it."""

@@ -30,3 +30,7 @@ class Import(Job):
     options = models.JSONField(default=dict)
     counts = models.JSONField(null=True)
     report = models.JSONField(default=list, help_text=_("Row, severity and cause of each finding."))
+
+    class Meta:
+        verbose_name = _("import")
+        verbose_name_plural = _("imports")

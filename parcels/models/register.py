@@ -1,6 +1,7 @@
 """The land, season by season, and what the satellite saw of it."""
 
 from django.contrib.gis.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.actors import EVERYONE, ScopedQuerySet
@@ -16,8 +17,11 @@ class Season(models.Model):
 
     organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="seasons")
     year = models.PositiveSmallIntegerField(_("harvest year"))
-    first_observed = models.DateField(null=True, editable=False)
-    last_observed = models.DateField(null=True, editable=False)
+    lock_date = models.DateField(
+        _("lock date"), null=True, blank=True, help_text=_("The last day to amend or withdraw.")
+    )
+    first_observed = models.DateField(_("first observed"), null=True, editable=False)
+    last_observed = models.DateField(_("last observed"), null=True, editable=False)
     current_run = models.OneToOneField(
         "parcels.Run", models.PROTECT, null=True, editable=False, related_name="+"
     )
@@ -25,6 +29,8 @@ class Season(models.Model):
     objects = SeasonQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("season")
+        verbose_name_plural = _("seasons")
         ordering = ["-year"]
         constraints = [
             models.UniqueConstraint(fields=["organisation", "year"], name="season_year_unique")
@@ -32,6 +38,10 @@ class Season(models.Model):
 
     def __str__(self) -> str:
         return str(self.year or _("undated"))
+
+    @property
+    def locked(self) -> bool:
+        return self.lock_date is not None and timezone.localdate() > self.lock_date
 
 
 class ParcelQuerySet(ScopedQuerySet["Parcel"]):
@@ -43,12 +53,16 @@ class ParcelQuerySet(ScopedQuerySet["Parcel"]):
 class Parcel(models.Model):
     """A parcel in one season: registers redraw outlines and reuse ids from year to year."""
 
-    season = models.ForeignKey(Season, models.PROTECT, related_name="parcels", db_index=False)
+    season = models.ForeignKey(
+        Season, models.PROTECT, related_name="parcels", db_index=False, verbose_name=_("season")
+    )
     parcel_id = models.CharField(_("parcel id"), max_length=200, db_collation="C")
-    holding = models.ForeignKey(Holding, models.PROTECT, null=True, blank=True)
+    holding = models.ForeignKey(
+        Holding, models.PROTECT, null=True, blank=True, verbose_name=_("holding")
+    )
     geometry = models.GeometryField(srid=4326)
-    longitude = models.FloatField()
-    latitude = models.FloatField()
+    longitude = models.FloatField(_("longitude"))
+    latitude = models.FloatField(_("latitude"))
     altitude_m = models.FloatField(_("altitude (m)"), null=True, blank=True)
     area_ha = models.FloatField(_("area (ha)"), null=True, help_text=_("Unknown for a point."))
     too_small = models.BooleanField(
@@ -58,6 +72,8 @@ class Parcel(models.Model):
     objects = ParcelQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("parcel")
+        verbose_name_plural = _("parcels")
         constraints = [
             models.UniqueConstraint(fields=["season", "parcel_id"], name="parcel_id_unique"),
             models.CheckConstraint(

@@ -26,7 +26,9 @@ MARKERS = [
 class Run(Job):
     """One scoring of a season. Its results are seen only once it is the season's current run."""
 
-    season = models.ForeignKey(Season, models.PROTECT, related_name="runs")
+    season = models.ForeignKey(
+        Season, models.PROTECT, related_name="runs", verbose_name=_("season")
+    )
     preset = models.CharField(max_length=20)
     until = models.DateField(null=True, blank=True)
     settings = models.JSONField(null=True)
@@ -35,6 +37,10 @@ class Run(Job):
     verdict_counts = models.JSONField(null=True)
     days = ArrayField(models.IntegerField(), null=True, help_text=_("Scored, since 1970."))
     insight = models.JSONField(null=True, help_text=_("Which crops can be told apart."))
+
+    class Meta:
+        verbose_name = _("run")
+        verbose_name_plural = _("runs")
 
 
 class Assessment(models.Model):
@@ -65,6 +71,8 @@ class Assessment(models.Model):
     marker_bits = models.PositiveSmallIntegerField(help_text=_("A bit for each kind, to filter."))
 
     class Meta:
+        verbose_name = _("assessment")
+        verbose_name_plural = _("assessments")
         constraints = [models.UniqueConstraint(fields=["run", "claim"], name="assessed_once")]
         indexes = [models.Index(fields=["run", "verdict", "-priority", "claim"], name="queue")]
 
