@@ -15,6 +15,7 @@ from core.admin.site import site
 from core.join_page import join_page
 from monitoring.reports.page import report_page
 from parcels.crop_groups_page import crop_groups_page
+from parcels.dashboard_page import dashboard_page
 from parcels.insight_page import crops_page
 from parcels.pages import review_map
 from parcels.upload_page import upload_page
@@ -33,6 +34,7 @@ urlpatterns = [
     path("admin/crop-groups/", site.admin_view(crop_groups_page), name="crop-groups"),
     path("admin/crops/", site.admin_view(crops_page), name="crops"),
     path("admin/reviews/<int:pk>/report/", site.admin_view(report_page), name="report"),
+    path("admin/season/", site.admin_view(dashboard_page), name="season"),
     path("admin/sensors/", site.admin_view(sensors_page), name="sensors"),
     path("admin/rust-scheme/", site.admin_view(rust_scheme_page), name="rust-scheme"),
     path("admin/stations/<int:pk>/", site.admin_view(station_page), name="station"),

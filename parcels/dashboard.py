@@ -99,4 +99,4 @@ def _wilson_interval(count: int, total: int, z: float = 1.959964) -> dict[str, f
     """95%. Written out, since importing scipy.stats would cost each web process a second."""
     centre = (count + z**2 / 2) / (total + z**2)
     reach = z * (count * (total - count) / total + z**2 / 4) ** 0.5 / (total + z**2)
-    return {"low": max(centre - reach, 0), "high": min(centre + reach, 1)}
+    return {"low": centre - reach if count else 0, "high": centre + reach if count < total else 1}
