@@ -48,6 +48,11 @@ class TrackRecordSerializer(serializers.Serializer):
     live = serializers.ListField(child=serializers.DictField())
 
 
+class CondensedModelSerializer(serializers.Serializer):
+    trained_at = serializers.DateTimeField()
+    model = serializers.DictField(source="condensed")
+
+
 class StageSerializer(serializers.Serializer):
     crop = serializers.CharField()
     stage = serializers.CharField()
@@ -68,6 +73,16 @@ class ForecastView(APIView):
                 "This station has no forecast. It needs a temperature of the last hours."
             )
         return Response(forecast_json(forecast))
+
+
+class CondensedModelView(APIView):
+    @extend_schema(responses=CondensedModelSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        """The few rows from which a phone forecasts without a signal."""
+        models = FrostModel.objects.filter(station=_station(request, pk), condensed__isnull=False)
+        if (model := models.only("condensed", "trained_at").first()) is None:
+            raise NotFound("This station has no condensed model. It needs more readings.")
+        return Response(CondensedModelSerializer(model).data)
 
 
 class TrackRecordView(APIView):

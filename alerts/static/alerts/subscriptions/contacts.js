@@ -1,6 +1,7 @@
 // The list of contacts, their editor, and push on this device.
 
-import { byId, config, element } from "../../parcels/map/dom.js";
+import { byId, element } from "../../parcels/map/dom.js";
+import { localPreferences, pushContact } from "../push_contact.js";
 import { badge, button, changed, contactName, guarded, line, write } from "./actions.js";
 import { follow } from "./log.js";
 
@@ -9,13 +10,6 @@ const dialog = byId("contact-editor");
 const form = dialog.querySelector("form");
 const fields = form.elements;
 const outcomes = new Map();
-
-function localPreferences() {
-  const spoken = document.documentElement.lang.split("-")[0];
-  const isOffered = [...fields.language.options].some(({ value }) => value === spoken);
-  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  return { language: isOffered ? spoken : "en", timezone: timeZone };
-}
 
 export function showContacts(contacts) {
   byId("contacts").replaceChildren(...contacts.map(row));
@@ -88,22 +82,7 @@ function edit(contact) {
 }
 
 async function enablePush() {
-  if (!(navigator.serviceWorker && window.PushManager)) {
-    throw new Error(gettext("Push needs HTTPS and a browser that supports it."));
-  }
-  if ((await Notification.requestPermission()) !== "granted") {
-    throw new Error(gettext("Allow notifications for this site in your browser, and try again."));
-  }
-  const script = new URL("../push_worker.js", import.meta.url);
-  const registration = await navigator.serviceWorker.register(script);
-  // `serviceWorker.ready` waits for a worker that controls this page, which this one does not.
-  while (!registration.active) {
-    const worker = registration.installing ?? registration.waiting;
-    await new Promise((resolve) => worker.addEventListener("statechange", resolve, { once: true }));
-  }
-  const options = { userVisibleOnly: true, applicationServerKey: config.pushKey };
-  const { endpoint, keys } = (await registration.pushManager.subscribe(options)).toJSON();
-  const contact = { channel: "push", address: endpoint, keys, ...localPreferences() };
+  const contact = await pushContact(new URL("../push_worker.js", import.meta.url));
   await write("POST", "contacts/", contact).then(changed);
 }
 

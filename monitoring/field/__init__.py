@@ -1,0 +1,1 @@
+"""The grower's phone page, which draws on every app."""
