@@ -1,9 +1,11 @@
 """What growers say about a parcel, and what threatens it."""
 
+from datetime import datetime
 from typing import Self
 
 from django.db import models
-from django.db.models import Case, F, Q, When
+from django.db.models import Case, Exists, F, OuterRef, Q, Value, When
+from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -49,19 +51,53 @@ class Level(models.IntegerChoices):
     ALARM = 3, _("Alarm")
 
 
+# An unknown parcel must not look safe, so it outranks one with no risk.
+URGENCY = [Level.NONE, Level.UNKNOWN, Level.WATCH, Level.ALERT, Level.ALARM]
+
+
 class RiskQuerySet(ScopedQuerySet["Risk"]):
     holding_path = "parcel__holding"
     readers = EVERYONE
 
     def current(self) -> Self:
         """With `shown_level`, which is unknown once the data is stale, even if no worker ran."""
-        stale = When(valid_until__lt=timezone.now(), then=Level.UNKNOWN.value)
-        shown = Case(stale, default=F("level"), output_field=models.SmallIntegerField())
-        return self.filter(until=None).annotate(shown_level=shown)
+        return self.filter(until=None)._unknown_if(Q(valid_until__lt=timezone.now()))
+
+    def lasting(self, start: datetime, end: datetime) -> Self:
+        return self.filter(Q(until=None) | Q(until__gt=start), since__lt=end)
+
+    def worst_between(self, start: datetime, end: datetime) -> Self:
+        """Each parcel's worst row of each kind in a span, with `shown_level` and `span_end`.
+
+        A warning counts if its data was fresh at some time in the span. "No risk" counts only if
+        its data never went stale.
+        """
+        never_fresh = Q(valid_until__lte=Greatest("since", Value(start)))
+        last = Least("until", Value(min(end, timezone.now())))  # PostgreSQL skips a null
+        went_stale = Q(level=Level.NONE, valid_until__lt=last)
+        rows = self.lasting(start, end)._unknown_if(never_fresh | went_stale)
+        return rows.worst_of_each("parcel", "kind").annotate(span_end=Value(end))
+
+    def worst_of_each(self, *fields: str) -> Self:
+        """Of the rows that agree in these fields, the most urgent, and then the latest."""
+        rivals = self.filter(**{field: OuterRef(field) for field in fields})
+        own = OuterRef("urgency")
+        worse = rivals.filter(Q(urgency__gt=own) | Q(urgency=own, pk__gt=OuterRef("pk")))
+        return self.filter(~Exists(worse))
+
+    def _unknown_if(self, is_stale: Q) -> Self:
+        number = models.SmallIntegerField()
+        shown = Case(When(is_stale, Level.UNKNOWN.value), default=F("level"), output_field=number)
+        urgency = Case(
+            When(is_stale, URGENCY.index(Level.UNKNOWN)),
+            *(When(level=level, then=rank) for rank, level in enumerate(URGENCY)),
+            output_field=number,
+        )
+        return self.annotate(shown_level=shown, urgency=urgency)
 
 
 class Risk(models.Model):
-    """A row lasts while its level does. The rest of it follows the latest assessment."""
+    """A row lasts while its level does, with no stale gap. The rest is the latest assessment."""
 
     class Kind(models.TextChoices):
         FROST = "frost", _("Frost")
@@ -93,7 +129,8 @@ class Risk(models.Model):
         indexes = [
             models.Index(
                 fields=["organisation", "-level", "id"], condition=Q(until=None), name="worst_risks"
-            )
+            ),
+            models.Index(fields=["organisation", "until"], name="risks_by_end"),
         ]
 
     def __str__(self) -> str:
