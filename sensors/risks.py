@@ -31,7 +31,9 @@ END_CHANGED = """
     UPDATE sensors_risk AS risk SET until = %(now)s
     FROM incoming
     WHERE risk.parcel_id = incoming.parcel_id AND kind = %(kind)s AND until IS NULL
-      AND risk.level <> incoming.level
+      AND (risk.level <> incoming.level
+           -- Or else the history would claim the level for the time when its data was stale.
+           OR risk.valid_until < %(now)s AND incoming.valid_until > %(now)s)
 """
 UPSERT = """
     INSERT INTO sensors_risk AS risk (organisation_id, kind, since, {columns})

@@ -2,18 +2,25 @@
 
 from typing import Any
 
-import django_filters
-from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from core.api.spatial import BoxFilter, SpatialViewSet, WithGeometry
-from core.wordings import words
-from sensors.models import Level, Risk
+from core.api.spatial import SpatialViewSet, WithGeometry
+from core.wordings import Wording, words
+from sensors.api.devices import DeviceSerializer
+from sensors.api.risk_filters import LEVEL_WORDS, RiskFilter, risk_filter
+from sensors.attention import ailing_devices, risk_groups
+from sensors.models import Device, Level, Risk
 from sensors.risks import public_details
 from sensors.wordings import WORDINGS
 
-LEVEL_WORDS = [level.name.lower() for level in Level]
+OUTLASTED = Wording(_("This level of %(name)s lasted beyond that day."), "")
 
 
 class RiskSerializer(WithGeometry, serializers.Serializer):
@@ -27,10 +34,12 @@ class RiskSerializer(WithGeometry, serializers.Serializer):
     kind = serializers.ChoiceField(Risk.Kind.choices)
     level = serializers.ChoiceField(LEVEL_WORDS, source="level_word")
     since = serializers.DateTimeField()
+    until = serializers.DateTimeField(allow_null=True)
     summary = serializers.CharField()
     advice = serializers.CharField()
     device = serializers.IntegerField(source="device_id", allow_null=True)
     device_name = serializers.CharField(source="device.name", allow_null=True)
+    device_kind = serializers.CharField(source="device.kind", allow_null=True)
     distance_m = serializers.FloatField(allow_null=True)
     data_at = serializers.DateTimeField(allow_null=True)
     data_age_s = serializers.IntegerField(allow_null=True)
@@ -39,30 +48,36 @@ class RiskSerializer(WithGeometry, serializers.Serializer):
     def to_representation(self, instance: Any) -> dict[str, Any]:
         is_stale = instance.shown_level != instance.level
         wording = WORDINGS["stale" if is_stale else instance.wording]
+        # A row keeps only its last figures, which must not pass for those of an earlier day.
+        span_end = getattr(instance, "span_end", None)
+        is_later = bool(span_end and span_end < (instance.until or timezone.now()))
+        if is_later and not is_stale:
+            wording, instance.data_at = OUTLASTED, None
         with timezone.override(instance.device.timezone if instance.device else "UTC"):
             sentences = words(wording, instance.facts, instance.parcel.parcel_id)
         instance.summary, instance.advice = sentences
         instance.level_word = Level(instance.shown_level).name.lower()
-        instance.figures = {} if is_stale else public_details(instance.details)
+        instance.figures = {} if is_stale or is_later else public_details(instance.details)
         age = instance.data_at and timezone.now() - instance.data_at
         instance.data_age_s = None if age is None else max(int(age.total_seconds()), 0)
         return super().to_representation(instance)
 
 
-class LevelFilter(django_filters.BaseInFilter, django_filters.ChoiceFilter):
-    def filter(self, rows: QuerySet, value: list[str] | None) -> QuerySet:
-        return (
-            rows.filter(shown_level__in=[Level[each.upper()] for each in value]) if value else rows
-        )
+class RiskGroupSerializer(serializers.Serializer):
+    parcels = serializers.IntegerField()
+    bounds = serializers.ListField(child=serializers.FloatField())
+    example = RiskSerializer(help_text="The whole group has its kind, level and device.")
 
 
-class RiskFilter(django_filters.FilterSet):
-    kind = django_filters.ChoiceFilter(choices=Risk.Kind.choices)
-    level = LevelFilter(choices=[(word, word) for word in LEVEL_WORDS])
-    parcel = django_filters.NumberFilter()
-    device = django_filters.NumberFilter()
-    holding = django_filters.NumberFilter("parcel__holding")
-    bbox = BoxFilter("parcel__geometry")
+class AilingDeviceSerializer(DeviceSerializer):
+    kind = serializers.ChoiceField(Device.Kind.values)
+
+
+class AttentionSerializer(serializers.Serializer):
+    groups = RiskGroupSerializer(many=True)
+    has_more = serializers.BooleanField(help_text="Less urgent groups were left out.")
+    sensors = AilingDeviceSerializer(many=True, help_text="Silent, faulty or new at present.")
+    unrated = serializers.IntegerField(help_text="Parcels with no risk row, which are unknown.")
 
 
 class RiskViewSet(SpatialViewSet):
@@ -74,5 +89,18 @@ class RiskViewSet(SpatialViewSet):
     geometry_field = "parcel__geometry"
     ordering = ("-level", "pk")
 
-    def get_queryset(self) -> QuerySet:
-        return super().get_queryset().current()  # type: ignore[attr-defined]
+    @extend_schema(filters=True, responses=AttentionSerializer)
+    @action(detail=False, renderer_classes=[JSONRenderer])
+    def attention(self, request: Request) -> Response:
+        """Risks grouped by kind, level and sensor. Level `none` is left out unless asked for."""
+        chosen = risk_filter(request)
+        risks = chosen.qs if chosen.levels else chosen.qs.exclude(shown_level=Level.NONE)
+        groups, has_more = risk_groups(risks)
+        devices = chosen.in_area(Device.objects.visible_to(self.actor), "location")
+        found = {
+            "groups": groups,
+            "has_more": has_more,
+            "sensors": ailing_devices(devices),
+            "unrated": chosen.unrated(self.actor).count(),
+        }
+        return Response(AttentionSerializer(found).data)

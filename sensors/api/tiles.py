@@ -1,5 +1,7 @@
 """Risks as vector tiles."""
 
+from typing import Any
+
 from django.db.models import Case, F, IntegerField, QuerySet, Value, When
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
@@ -13,13 +15,16 @@ from rest_framework.views import APIView
 from core.api.negotiation import AnyAccept
 from parcels.api.tiles import MEDIA_TYPE, tile_response
 from parcels.tiles import parcels_tile
-from sensors.models import Level, Risk
+from sensors.api.risk_filters import risk_filter
+from sensors.models import Level
 
 PROPERTIES = "parcel, word AS level, level_low, level_high"
 
 
 class RiskTileRequest(serializers.Serializer):
-    kind = serializers.ChoiceField(Risk.Kind.choices)
+    unrated = serializers.BooleanField(
+        default=False, help_text="Adds the layer `unrated`: parcels that have no risk row."
+    )
 
 
 class RiskTileView(APIView):
@@ -34,12 +39,17 @@ class RiskTileView(APIView):
     def get(self, request: Request, z: int, x: int, y: int) -> HttpResponse:
         """An XYZ tile with the layer `risks`: `parcel`, `parcel_id`, `level` and `count`.
 
+        Takes the filters of risks. Without `kind`, each parcel has its worst level of all kinds.
         Stale data reads as `unknown`. Fresh rust ratings add `level_low` and `level_high`.
         """
         asked = RiskTileRequest(data=request.query_params)
         asked.is_valid(raise_exception=True)
-        risks = Risk.objects.visible_to(request.auth).current()  # type: ignore[arg-type]
-        return tile_response(risks_tile, risks.filter(**asked.validated_data), z, x, y)
+        chosen: Any = risk_filter(request)
+        risks = chosen.qs if chosen.asked["kind"] else chosen.qs.worst_of_each("parcel")
+        response = tile_response(risks_tile, risks, z, x, y)
+        if asked.validated_data["unrated"]:
+            response.write(unrated_tile(chosen.unrated(request.auth), z, x, y))  # layers add up
+        return response
 
 
 def risks_tile(risks: QuerySet, zoom: int, x: int, y: int) -> bytes:
@@ -47,6 +57,7 @@ def risks_tile(risks: QuerySet, zoom: int, x: int, y: int) -> bytes:
         figure = Cast(KT(f"details__{key}"), IntegerField())
         return Case(
             When(valid_until__lt=timezone.now(), then=None),
+            When(until__isnull=False, then=None),
             default=figure,
             output_field=IntegerField(),
         )
@@ -57,12 +68,12 @@ def risks_tile(risks: QuerySet, zoom: int, x: int, y: int) -> bytes:
         word=Case(*(When(shown_level=level, then=Value(level.name.lower())) for level in Level)),
         level_low=if_fresh("level_low"),
         level_high=if_fresh("level_high"),
-        # A cell with an unknown parcel must not look safe.
-        pressing=Case(
-            When(shown_level=Level.NONE, then=2),
-            default=-F("shown_level"),
-            output_field=IntegerField(),
-        ),
+        pressing=-F("urgency"),
         priority=F("level_high"),
     )
     return parcels_tile(rows, "risks", PROPERTIES, zoom, x, y)
+
+
+def unrated_tile(claims: QuerySet, zoom: int, x: int, y: int) -> bytes:
+    rows = claims.values("parcel", id=F("pk"), pressing=Value(0), priority=Value(0))
+    return parcels_tile(rows, "unrated", "parcel, 'unknown' AS level", zoom, x, y)

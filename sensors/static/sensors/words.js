@@ -28,7 +28,7 @@ export function ago(moment) {
 export const isStale = (moment) => !moment || Date.now() - Date.parse(moment) > config.staleAfterS * 1000;
 
 /** The shell's marks give each level a shape of its own. */
-const MARKS = { unknown: "not_assessable", none: "consistent", watch: "pending", alert: "doubtful", alarm: "rejected" };
+export const MARKS = { unknown: "not_assessable", none: "consistent", watch: "pending", alert: "doubtful", alarm: "rejected" };
 
 export function levelBadge(level, label = config.levels[level]) {
   return element("span", { className: "badge", dataset: { status: MARKS[level], level } }, label);
