@@ -4,7 +4,6 @@ from django.urls import path
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import conditional_page
 from django.views.decorators.vary import vary_on_cookie
-from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog, set_language
 
 from alerts.inbox_page import inbox_page
@@ -12,6 +11,7 @@ from alerts.link_page import link_page
 from alerts.subscriptions_page import subscriptions_page
 from core.admin.members_page import members_page, revoke_page
 from core.admin.site import site
+from monitoring.field.page import landing
 from core.join_page import join_page
 from monitoring.reports.page import report_page
 from parcels.crop_groups_page import crop_groups_page
@@ -19,6 +19,7 @@ from parcels.dashboard_page import dashboard_page
 from parcels.insight_page import crops_page
 from parcels.pages import review_map
 from parcels.upload_page import upload_page
+from sensors.fields_page import fields_page
 from sensors.pages import probe_page, sensors_page, station_page
 from sensors.rust.scheme_page import rust_scheme_page
 from sensors.rust_page import rust_page
@@ -27,7 +28,7 @@ from sensors.rust_page import rust_page
 messages = vary_on_cookie(conditional_page(JavaScriptCatalog.as_view(packages=["monitoring"])))
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="map", query_string=True)),
+    path("", site.admin_view(landing)),
     path("admin/map/", site.admin_view(review_map), name="map"),
     path("a/<str:token>", link_page),
     path("admin/alerts/", site.admin_view(inbox_page), name="alerts"),
@@ -40,6 +41,7 @@ urlpatterns = [
     path("admin/stations/<int:pk>/", site.admin_view(station_page), name="station"),
     path("admin/probes/<int:pk>/", site.admin_view(probe_page), name="probe"),
     path("admin/rust/", site.admin_view(rust_page), name="rust"),
+    path("admin/fields/", site.admin_view(fields_page), name="fields"),
     path("admin/upload/", site.admin_view(upload_page), name="upload"),
     path("admin/subscriptions/", site.admin_view(subscriptions_page), name="subscriptions"),
     path("admin/members/", site.admin_view(members_page), name="members"),
