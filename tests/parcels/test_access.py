@@ -2,6 +2,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.timezone import localdate
 from rest_framework.test import APIClient
 
@@ -55,6 +56,9 @@ def test_no_route_shows_another_organisation(agency):
     assert reject(stranger, claim).status_code == 400
     assert stranger.patch(f"/api/v1/claims/{claim['id']}/", {"crop": "x"}).status_code == 404
     assert stranger.post("/api/v1/runs/", {"season": 2024}).status_code == 400
+    photo = {"claim": claim["id"], "file": SimpleUploadedFile("map.pdf", b"%PDF-1.4 %%EOF")}
+    assert owner.post("/api/v1/attachments/", photo, format="multipart").status_code == 201
+    assert owner.post("/api/v1/seasons/2024/sample/", {"size": 5}).status_code == 201
     assert reject(owner, claim).status_code == 201
     for url in LISTS:
         assert rows(owner, url), url
@@ -92,16 +96,17 @@ def test_a_farmer_sees_one_holding_and_no_neighbour(agency):
 
 
 def test_only_inspectors_and_admins_write(agency):
-    claim = agency.claim(WRONG)
+    claim, farmer = agency.claim(WRONG), agency.client(Role.FARMER, holding="North")
     for client in (
         agency.client(Role.ADVISER),
-        agency.client(Role.FARMER, holding="North"),
+        farmer,
         agency.client(Role.ADMIN, read_only=True),
     ):
         assert reject(client, claim).status_code == 403
         assert client.post("/api/v1/runs/").status_code == 403
         assert client.post("/api/v1/imports/").status_code == 403
-        assert client.patch(f"/api/v1/claims/{claim['id']}/", {"crop": "x"}).status_code == 403
+        amended = client.patch(f"/api/v1/claims/{claim['id']}/", {"crop": "x"})
+        assert amended.status_code == (200 if client is farmer else 403)
 
 
 @pytest.mark.parametrize("url", [*LISTS, "/tiles/claims/0/0/0.mvt"])
