@@ -3,7 +3,7 @@
 from django.urls import include, path
 
 from sensors.api import soil
-from sensors.api.frost import ForecastView, GrowthStagesView, TrackRecordView
+from sensors.api.frost import CondensedModelView, ForecastView, GrowthStagesView, TrackRecordView
 from sensors.api.incidence import IncidenceView
 from sensors.api.rust import RustSeasonView, RustTodayView
 from sensors.api.scouting import AnswersView
@@ -14,6 +14,7 @@ from sensors.fiware.notifications import NotifyView
 urlpatterns = [
     path("api/v1/fiware/notify/", NotifyView.as_view(), name="fiware-notify"),
     path("api/v1/stations/<int:pk>/forecast/", ForecastView.as_view()),
+    path("api/v1/stations/<int:pk>/condensed-model/", CondensedModelView.as_view()),
     path("api/v1/stations/<int:pk>/track-record/", TrackRecordView.as_view()),
     path("api/v1/probes/<int:pk>/cycles/", soil.CyclesView.as_view()),
     path("api/v1/probes/<int:pk>/cycles/<int:cycle>/correct/", soil.CorrectionView.as_view()),
