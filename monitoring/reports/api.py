@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 
 from alerts.models import Notice
 from monitoring.reports.replay import replay
+from parcels.api.attachments import AttachmentSerializer
 from parcels.api.claims import BandSerializer, ClaimVersionSerializer, MarkerSerializer
 from parcels.api.register import SeriesSerializer
 from parcels.api.reviews import ReviewSerializer
@@ -67,6 +68,7 @@ class ReportSerializer(serializers.Serializer):
     run = ReportRunSerializer(allow_null=True)
     curve = ReportCurveSerializer(allow_null=True)
     chips = ReportChipSerializer(many=True)
+    attachments = AttachmentSerializer(many=True)
     notices = ReportNoticeSerializer(many=True)
     earlier_reviews = ReviewSerializer(many=True)
 

@@ -25,6 +25,7 @@ def replay(review: Review) -> dict[str, Any]:
         "run": assessment and assessment.run,
         "curve": curve,
         "chips": _chips(review, curve["dates"] + curve["outliers"]["dates"] if curve else []),
+        "attachments": list(review.attachments.defer("content")),
         "notices": _notices(review),
         "earlier_reviews": list(claim.reviews.filter(pk__lt=review.pk).order_by("pk")),
     }

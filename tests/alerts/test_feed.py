@@ -122,6 +122,7 @@ def test_a_long_poll_ends_with_the_first_event_that_matches(live, monkeypatch):
 def test_the_documented_client_survives_a_crash_in_mid_page(empty, monkeypatch, tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "alerts.md").read_text()
     code = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
+    assert len(code.splitlines()) <= 10
     events = report(empty.organisation.pk, Kind.FROST, {str(n): finding() for n in range(150)})
     client, asked = empty.client(), []
 
