@@ -1,7 +1,10 @@
 """An inspector's work on the map, judged by what is really drawn."""
 
 import base64
+import csv
+import io
 
+from PIL import Image
 from playwright.sync_api import expect
 
 from monitoring.locks import wait_until
@@ -20,6 +23,15 @@ FIND_PIXELS = """async ([png, colour]) => {
         if (matches(at)) found.push([at % image.width, Math.floor(at / image.width)]);
     }
     return found;
+}"""
+PIN_DISTANCES_PX = """() => {
+    const centre = (mark) => {
+        const { x, y, width, height } = mark.getBoundingClientRect();
+        return [x + width / 2, y + height / 2];
+    };
+    const [x, y] = centre(document.querySelector(".halo"));
+    const pins = [...document.querySelectorAll("#map .pin")].map(centre);
+    return pins.map(([u, v]) => Math.hypot(u - x, v - y));
 }"""
 
 expect.set_options(timeout=20_000)
@@ -64,6 +76,7 @@ def test_an_inspector_opens_a_flagged_parcel_on_the_map_and_rejects_it(api, log_
     assert comes_true(lambda: pixels(page, "#chart", CLOSEST_VIOLET))
     expect(page.locator("#map .pin")).to_have_count(5)
     assert comes_true(lambda: pixels(page, "#map", PEER_BLUE))
+    assert min(page.evaluate(PIN_DISTANCES_PX)) > 35
 
     page.get_by_role("button", name="Reject claim").click()
     expect(page.locator("#decision-problem")).to_contain_text("Give a reason")
@@ -75,8 +88,15 @@ def test_an_inspector_opens_a_flagged_parcel_on_the_map_and_rejects_it(api, log_
     expect(page.get_by_label("Reason")).to_have_value("")
     expect(legend_count(page, "rejected")).to_have_text("1")
 
+    # The search that follows a pause in typing overtakes the requests of the Enter key.
+    held = []
+    page.route("**/claims/?*", lambda route: held.append(route))
     page.get_by_label("Find a parcel").fill(claim["parcel_id"])
     page.keyboard.press("Enter")
+    page.wait_for_timeout(400)
+    for route in held:
+        route.continue_()
+    page.unroute("**/claims/?*")
     expect(page.locator("#case-status")).to_have_text("Rejected")
     expect(page.locator("#reviews p")).to_have_text(reason)
     page.locator("#show-parcel").click()
@@ -89,19 +109,134 @@ def test_an_inspector_opens_a_flagged_parcel_on_the_map_and_rejects_it(api, log_
 
 
 def test_a_colleagues_decision_is_shown_before_it_can_be_overruled(api, log_in):
-    claim = queue_of(api)[0]
+    claim, unseen = queue_of(api)[:2]
     page = log_in(path=f"/admin/map/?claim={claim['id']}", refusal=409)
     page.get_by_label("Reason").fill("Seen on site")
     api.post("reviews/", json={"claim": claim["id"], "decision": "confirmed"}).raise_for_status()
 
-    page.get_by_role("button", name="Confirm claim").click()
-    expect(page.locator("#decision-problem")).to_contain_text("already decided")
-    expect(page.locator("#reviews li")).to_have_count(1)
-
+    expect(page.locator("#decided.news")).to_contain_text("confirmed this claim")
+    expect(page.get_by_role("button", name="Confirm claim")).to_be_hidden()
+    page.get_by_role("button", name="Change the decision").click()
     page.get_by_role("button", name="Confirm claim").click()
     expect(page.locator("#toast")).to_contain_text(f"Confirmed {claim['parcel_id']}")
     reviews = api.get(f"reviews/?claim={claim['id']}").json()["results"]
     assert [review["reason"] for review in reviews] == ["Seen on site", ""]
+
+    def let_the_colleague_go_first(route):
+        api.post("reviews/", json={"claim": unseen["id"], "decision": "confirmed"})
+        route.continue_()
+
+    expect(page.locator("#case-title")).to_have_text(unseen["parcel_id"])
+    page.route("**/reviews/", let_the_colleague_go_first, times=1)
+    page.get_by_role("button", name="Confirm claim").click()
+    expect(page.locator("#decision-problem")).to_contain_text("already decided")
+    expect(page.locator("#reviews li")).to_have_count(1)
+
+
+def test_an_inspector_works_through_the_list_by_keyboard_and_in_bulk(api, log_in):
+    claims = api.get("claims/?status=consistent").json()["results"][:5]
+    names = [claim["parcel_id"] for claim in claims]
+    page = log_in(path="/admin/map/?status=consistent")
+    title, rows, press = (
+        page.locator("#case-title"),
+        page.locator("#queue strong"),
+        page.keyboard.press,
+    )
+
+    page.get_by_label(f"Select {names[0]}", exact=True).click()
+    page.get_by_label(f"Select {names[4]}", exact=True).click(modifiers=["Shift"])
+    expect(page.locator("#bulk-count")).to_have_text("5 selected")
+    page.get_by_label("Assign to…").select_option(label="browser-inspector")
+    expect(page.locator("#queue em")).to_have_count(5)
+    page.locator("#assignee").select_option("me")
+    expect(rows).to_have_text(names)
+    exported = page.request.get(page.get_by_role("link", name="CSV").get_attribute("href"))
+    assert sorted(
+        row["parcel_id"] for row in csv.DictReader(io.StringIO(exported.text()))
+    ) == sorted(names)
+
+    page.locator("#queue button").first.click()
+    expect(title).to_have_text(names[0])
+    page.locator("#case-assignee").select_option("none")
+    expect(rows).to_have_text(names[1:])
+    page.locator("#case").press("a")
+    expect(rows).to_have_text(names)
+    press("?")
+    expect(page.locator("#help")).to_be_visible()
+    press("c")  # not behind a dialog
+    press("Escape")
+    press("j")
+    expect(title).to_have_text(names[1])
+    press("k")
+    expect(title).to_have_text(names[0])
+    press("r")
+    page.keyboard.type("jack/crax?")
+    expect(page.get_by_label("Reason")).to_have_value("jack/crax?")
+    press("Escape")
+    press("r")
+    expect(title).to_have_text(names[1])
+    press("c")
+    expect(title).to_have_text(names[2])
+    press("x")
+    expect(page.locator("#bulk-count")).to_have_text("1 selected")
+
+    page.get_by_role("button", name="Confirm…").click()
+    page.get_by_role("button", name="Confirm 1 claim").click()
+    expect(rows).to_have_text(names[3:])
+    page.get_by_label("Select all").check()
+    page.get_by_role("button", name="Reject…").click()
+    api.post("reviews/", json={"claim": claims[4]["id"], "decision": "confirmed"})
+    page.get_by_label("Why, for all").fill("Bare soil")
+    page.get_by_role("button", name="Reject 2 claims").click()
+    expect(page.locator("#bulk-title")).to_have_text("Decisions saved: 1 of 2.")
+    expect(page.locator("#bulk-claims")).to_contain_text(f"{names[4]}: ")
+    page.locator("#bulk-close").click()
+    decisions = [api.get(f"claims/{claim['id']}/").json()["decision"] for claim in claims]
+    assert decisions == ["rejected", "confirmed", "confirmed", "rejected", "confirmed"]
+
+    with page.expect_popup() as report:
+        page.locator("#reviews").get_by_role("link", name="Report").click()
+    expect(report.value.locator("body")).to_contain_text(names[2])
+
+    api.post(f"seasons/{claims[0]['season']}/sample/", json={"size": 3}).raise_for_status()
+    sampled = api.get("claims/?sample=true").json()["results"]
+    page.locator("#assignee").select_option("")
+    page.get_by_label("Only the quality sample").check()
+    expect(rows).to_have_text([claim["parcel_id"] for claim in sampled])
+
+
+def test_a_claim_gets_a_photo_and_is_amended_and_withdrawn_until_the_lock_date(
+    api, log_in, tmp_path
+):
+    claim = api.get("claims/?status=consistent").json()["results"][-1]
+    season = f"seasons/{claim['season']}/"
+    page = log_in(path=f"/admin/map/?claim={claim['id']}")
+    Image.new("RGB", (80, 60), RED).save(tmp_path / "field.png")
+    page.get_by_text("Attach a photo").click()
+    page.get_by_label("Photo or PDF").set_input_files(tmp_path / "field.png")
+    page.get_by_label("Caption").fill("<i>North gate</i>")
+    page.get_by_role("button", name="Upload photo").click()
+    expect(page.get_by_alt_text("<i>North gate</i>")).to_have_js_property("naturalWidth", 80)
+
+    page.get_by_text("Amend or withdraw").click()
+    api.patch(season, json={"lock_date": "2020-06-30"}).raise_for_status()
+    try:
+        expect(page.locator("#lock-note")).to_contain_text("Jun 30, 2020, has passed")
+        expect(page.get_by_role("button", name="Amend claim")).to_be_hidden()
+    finally:
+        api.patch(season, json={"lock_date": None})
+    page.get_by_label("New crop").fill("Quinoa")
+    page.get_by_role("button", name="Amend claim").click()
+    expect(page.locator("#case-crop")).to_have_text("Quinoa")
+
+    page.get_by_text("Amend or withdraw").click()
+    page.get_by_label("Why it is withdrawn").fill("Sold")
+    page.get_by_role("button", name="Withdraw claim").click()
+    expect(page.locator("#case-status")).to_have_text("Withdrawn")
+    expect(page.locator("#decision")).to_be_hidden()
+    expect(legend_count(page, "withdrawn")).to_have_text("1")
+    page.locator("#status").select_option("withdrawn")
+    expect(page.locator("#queue strong")).to_have_text([claim["parcel_id"]])
 
 
 def test_the_filters_and_the_legend_narrow_the_queue_and_the_map(api, log_in):

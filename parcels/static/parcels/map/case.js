@@ -1,23 +1,10 @@
 // The panel with one claim's evidence.
 
 import { offerDistances } from "../crops/distances.js";
-import { get, getAll, latestOnly } from "./api.js";
 import { MARKER_SIGNS, drawChart } from "./chart.js";
 import { renderChips } from "./chips.js";
 import { byId, config, element, showText } from "./dom.js";
 import * as format from "./format.js";
-
-/** With an id of null it only drops the answer that is on its way. */
-export const loadCase = latestOnly(async (id) => {
-  if (id === null) return null;
-  const [claim, evidence, reviews, notices] = await Promise.all([
-    get(`claims/${id}/`),
-    get(`claims/${id}/evidence/`),
-    config.seesReviews ? getAll("reviews/", { claim: id }) : [],
-    getAll("notices/", { claim: id }),
-  ]);
-  return { claim, evidence, reviews, notices };
-});
 
 export function renderCase({ claim, evidence, reviews }, onPeer) {
   byId("case").hidden = false;
@@ -36,8 +23,18 @@ export function renderCase({ claim, evidence, reviews }, onPeer) {
   renderPeers(claim, evidence, onPeer);
   renderScores(claim);
   offerDistances(claim);
+  if (config.mayDecide) renderAssignee(claim);
   byId("case-reviews").hidden = !reviews.length;
   byId("reviews").replaceChildren(...reviews.map((review) => reviewRow(review, claim)));
+}
+
+/** Someone who has left the team is still named. */
+function renderAssignee({ assignee, assignee_name: name }) {
+  const people = new Map(config.inspectors.map((person) => [person.id, person.name]));
+  if (assignee) people.set(assignee, name);
+  const options = [...people].map(([id, label]) => new Option(label, id));
+  byId("case-assignee").replaceChildren(new Option(gettext("Nobody"), "none"), ...options);
+  byId("case-assignee").value = assignee ?? "none";
 }
 
 function facts(claim) {
@@ -48,15 +45,19 @@ function facts(claim) {
     claim.crop_group && claim.crop_group !== claim.crop &&
       interpolate(gettext("Compared as %s"), [claim.crop_group]),
     claim.version > 1 && interpolate(gettext("Version %s"), [claim.version]),
+    claim.sampled && gettext("Quality sample"),
+    claim.assignee_name && interpolate(gettext("Assigned to %s"), [claim.assignee_name]),
   ];
 }
 
-function renderFinding({ verdict, reason, decision }) {
+function renderFinding({ verdict, reason, decision, withdrawn }) {
   const finding = byId("case-reason");
   finding.dataset.status = verdict ?? "pending";
   // Once a person has decided, the badge no longer tells what the scoring found.
   const lead = decision && verdict && element("strong", {}, `${config.statuses[verdict]}. `);
-  const text = reason ?? gettext("There is no result for this version of the claim yet.");
+  const text = withdrawn
+    ? gettext("This claim was withdrawn, so there is nothing to decide.")
+    : (reason ?? gettext("There is no result for this version of the claim yet."));
   finding.replaceChildren(element("span", {}, lead, text));
 }
 
@@ -123,6 +124,7 @@ function reviewRow(review, claim) {
     {},
     element("span", { className: "badge", dataset: { status } }, config.statuses[status]),
     element("small", {}, about.filter(Boolean).join(" · ")),
+    element("a", { href: `/admin/reviews/${review.id}/report/`, target: "_blank" }, gettext("Report")),
     review.reason && element("p", {}, review.reason),
   );
 }

@@ -1,7 +1,7 @@
-// The season, crop, holding and marker, the search box, and the legend that doubles as a filter.
+// The filters, the search box, and the legend that doubles as a filter.
 
 import { get, latestOnly } from "./api.js";
-import { byId, element } from "./dom.js";
+import { byId, config, element } from "./dom.js";
 import * as format from "./format.js";
 
 const TYPING_PAUSE_MS = 200;
@@ -14,18 +14,35 @@ export const chosen = () => ({
   crop: byId("crop").value,
   marker: byId("marker").value,
   holding,
+  assignee: byId("assignee")?.value,
+  sample: byId("sample")?.checked || null,
 });
-export const searchText = () => byId("search").value.trim();
+
+/** What the queue lists. A search looks through the whole season, whatever the other filters. */
+export function listed() {
+  const search = byId("search").value.trim();
+  if (search) return { season: chosen().season, search };
+  return { ...chosen(), status: byId("status").value };
+}
+
 export const shownStatuses = () => legendBoxes.filter((box) => box.checked).map((box) => box.value);
 
-export function listen({ onFilter, onLegend, onSearch, onSearchEntered }) {
+export function listen({ onFilter, onLegend, onList, onSearchEntered }) {
   byId("season").onchange = (event) => {
     chooseSeason(event.target.value);
     onFilter();
   };
   byId("crop").onchange = byId("marker").onchange = onFilter;
   byId("legend").onchange = onLegend;
-  byId("search").oninput = afterPause(onSearch);
+  byId("status").onchange = onList;
+  if (config.seesReviews) {
+    byId("assignee").onchange = onFilter;
+    byId("sample").onchange = () => {
+      widenForSample();
+      onFilter();
+    };
+  }
+  byId("search").oninput = afterPause(onList);
   byId("search").onkeydown = (event) => event.key === "Enter" && onSearchEntered();
   byId("holding").onfocus = offerHoldings;
   byId("holding").oninput = afterPause(async () => {
@@ -33,6 +50,22 @@ export function listen({ onFilter, onLegend, onSearch, onSearchEntered }) {
     await offerHoldings();
     if (holding !== before) await onFilter();
   });
+}
+
+/** The sample is drawn from green claims too. */
+function widenForSample() {
+  byId("status").value = chosen().sample ? "" : "doubtful";
+}
+
+/** Lets other pages link to a list, such as `?assignee=me` or `?sample=true`. */
+export function chooseFromAddress() {
+  const given = new URLSearchParams(location.search);
+  if (config.seesReviews) byId("sample").checked = given.get("sample") === "true";
+  widenForSample();
+  for (const select of byId("filters").querySelectorAll("select")) {
+    const option = [...select.options].find(({ value }) => value === given.get(select.id));
+    if (option) option.selected = true;
+  }
 }
 
 export function chooseSeason(year) {
@@ -51,6 +84,7 @@ export function showSummary({ crops, statuses }) {
     .sort((a, b) => a.localeCompare(b))
     .map((crop) => new Option(crop, crop));
   replaceOptions(byId("crop"), [new Option(gettext("All"), ""), ...options]);
+  replaceOptions(byId("crop-names"), [...names].map((crop) => new Option(crop, crop)));
   for (const box of legendBoxes) {
     box.parentElement.lastElementChild.textContent = format.number(statuses[box.value] ?? 0);
   }

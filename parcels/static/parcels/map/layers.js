@@ -12,9 +12,11 @@ const STATUS_COLOURS = {
   not_assessable: "#8b979c",
   confirmed: "#3ecf8a",
   consistent: "#35875e",
+  withdrawn: "#3a4a50",
 };
 const PRESSING = ["doubtful", "rejected", "confirmed"];
-export const MARKED = [...PRESSING, "not_assessable", "pending"];
+const GREY = ["not_assessable", "pending", "withdrawn"];
+export const MARKED = [...PRESSING, ...GREY];
 export const OUTLINES_FROM_ZOOM = 11;
 
 const status = ["get", "status"];
@@ -78,7 +80,7 @@ export function claimLayers({ basemapUrl }) {
       layout: { "line-join": "round" },
       paint: { "line-color": "#fff", "line-width": 3 },
     },
-    marks("grey-marks", hasStatus(["not_assessable", "pending"]), 0.5, 0.75),
+    marks("grey-marks", hasStatus(GREY), 0.5, 0.75),
     marks("marks", hasStatus(PRESSING), 0.75, 1.1),
   ].map((layer) => ({ ...layer, ...claims }));
 }

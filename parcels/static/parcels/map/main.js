@@ -1,21 +1,23 @@
 // Connects the filters, the queue, the map and the case panel.
 
-import { ApiError, get, getAll, latestOnly, post } from "./api.js";
-import { loadCase, renderCase } from "./case.js";
-import { DecisionForm } from "./decision.js";
+import { ApiError, get, getAll, latestOnly } from "./api.js";
+import { assign, offerBulkActions } from "./bulk.js";
+import { prefetch } from "./cases.js";
 import { byId, config } from "./dom.js";
 import * as filters from "./filters.js";
 import { createMap } from "./map.js";
 import { showProblem, showToast, showWork } from "./notices.js";
+import { Panel } from "./panel.js";
 import { Queue } from "./queue.js";
-import { renderWarning } from "./warning.js";
+import { listenToKeys } from "./shortcuts.js";
+import { write } from "./writes.js";
 
 const BUSY_POLL_MS = 1500;
 const IDLE_POLL_MS = 15000;
 const NOT_FOUND = 404;
 
+let seasons = config.seasons;
 let summary = null;
-let shown = null; // the open case
 let shownRun = null;
 let pollTimer;
 let pollFailed = false;
@@ -26,13 +28,24 @@ addEventListener("unhandledrejection", (event) => {
   showProblem(event.reason.message);
 });
 
-const queue = new Queue(openCase);
-const form = config.mayDecide ? new DecisionForm({ onDecided, onConflict: reloadAll }) : null;
-const map = await createMap((id) => openCase(id, { move: false }));
+const seasonOf = (claim) => seasons.find(({ year }) => year === (claim.season ?? 0));
+const panel = new Panel({ onShown, onClosed, onDecided, onChanged: reloadAll, seasonOf });
+const queue = new Queue((id) => panel.open(id));
+
+// Starting WebGL blocks the page, so the first requests leave before it. Nothing waits for the map.
+const mapReady = new Promise((resolve) => setTimeout(resolve)).then(() =>
+  createMap((id) => panel.open(id, { move: false })),
+);
+const onMap = (action) => void mapReady.then((map) => map && action(map));
 
 const fetchSummary = latestOnly(({ season, ...rest }) => get(`seasons/${season}/summary/`, rest));
-const loadQueue = () => queue.load(filters.chosen(), filters.searchText());
-const loadTiles = () => map?.showClaims(filters.chosen(), filters.shownStatuses());
+const loadTiles = () => onMap((map) => map.showClaims(filters.chosen(), filters.shownStatuses()));
+const prefetchNext = () => prefetch(queue.beside(panel.wantedId, 1)?.id);
+
+async function loadQueue() {
+  await queue.load(filters.listed());
+  if (panel.shown) prefetchNext();
+}
 
 async function loadSummary() {
   const answer = await fetchSummary(filters.chosen());
@@ -44,83 +57,112 @@ async function loadSummary() {
 }
 
 /** Fit the map first, so that no tiles are fetched for a view that nobody sees. */
-async function showSelection() {
-  showProblem("");
-  await Promise.all([loadSummary(), loadQueue()]);
+async function showOnMap() {
+  await loadSummary();
   shownRun = summary?.current_run;
-  if (summary?.bounds) map?.fit(summary.bounds, { animate: false });
+  if (panel.shown) fitCase({ animate: false });
+  else if (summary?.bounds) onMap((map) => map.fit(summary.bounds, { animate: false }));
   loadTiles();
 }
+
+const showSelection = () => Promise.all([showOnMap(), loadQueue()]);
 
 async function reloadAll() {
   loadTiles();
-  const reopening = shown && openCase(shown.claim.id, { move: false, focus: false });
-  await Promise.all([loadSummary(), loadQueue(), reopening]);
+  seasons = await getAll("seasons/"); // the open case explains the lock date
+  await Promise.all([panel.refresh(), loadSummary(), loadQueue()]);
 }
 
-async function openCase(id, { move = true, focus = true } = {}) {
-  const loaded = await loadCase(id);
-  if (!loaded) return;
-  const { claim, evidence } = loaded;
+function fitCase(options) {
+  const { claim, evidence } = panel.shown;
+  onMap((map) => map.fitAround(claim, evidence.nearest_peers, options));
+}
+
+function onShown({ claim, evidence }, { move, isAnother }) {
+  showProblem("");
   if (String(claim.season ?? 0) !== filters.chosen().season) {
     filters.chooseSeason(claim.season ?? 0);
-    await showSelection();
+    showSelection();
   }
-  const isAnother = claim.id !== shown?.claim.id;
-  shown = loaded;
-  showProblem("");
-  renderCase(shown, openCase);
-  renderWarning(shown, reloadAll);
-  form?.show(shown);
   queue.highlight(claim.id);
-  history.replaceState(null, "", `?claim=${claim.id}`);
-  if (isAnother) byId("case").querySelector(".scroller").scrollTop = 0;
-  if (focus) byId("case").focus({ preventScroll: true });
-  map?.showCase(claim, evidence);
-  if (move) map?.fitAround(claim, evidence.nearest_peers);
-  else if (isAnother) map?.keepInView(claim);
+  onMap((map) => map.showCase(claim, evidence));
+  if (move) fitCase();
+  else if (isAnother) onMap((map) => map.keepInView(claim));
+  prefetchNext();
 }
 
-function closeCase() {
-  loadCase(null);
-  if (!shown) return;
-  shown = null;
-  byId("case").hidden = true;
+function onClosed() {
   queue.highlight(null);
-  map?.clearCase();
-  history.replaceState(null, "", location.pathname);
+  onMap((map) => map.clearCase());
 }
 
 async function onDecided(claim, decision) {
   const text = decision === "rejected" ? gettext("Rejected %s.") : gettext("Confirmed %s.");
-  showToast(interpolate(text, [claim.parcel_id]), gettext("Open again"), () => openCase(claim.id));
-  loadTiles();
+  const reopen = () => panel.open(claim.id);
+  showToast(interpolate(text, [claim.parcel_id]), gettext("Open again"), reopen);
   const next = await queue.settle(claim.id, decision);
-  const hasMovedOn = shown?.claim.id !== claim.id;
-  const opening = hasMovedOn || openCase((next ?? claim).id, { move: Boolean(next) });
-  await Promise.all([opening, loadSummary()]);
+  if (panel.wantedId === claim.id) await panel.open((next ?? claim).id, { move: Boolean(next) });
+  loadTiles();
+  await loadSummary();
+}
+
+async function step(by) {
+  const claim = await queue.step(panel.wantedId, by);
+  if (claim) await panel.open(claim.id);
+  else showToast(gettext("There is no further case in this list."));
+}
+
+/** Asks for itself, since a reload of the queue may overtake the queue's own request. */
+async function openSearched() {
+  const { season, search } = filters.listed();
+  if (!search) return;
+  const pages = await Promise.all([
+    get("claims/", { season, parcel_id: search }),
+    get("claims/", { season, search, page_size: 1 }),
+  ]);
+  const [claim] = pages.flatMap((page) => page.results);
+  if (claim) await panel.open(claim.id);
+}
+
+async function assignOpenCase(choice) {
+  if (!panel.shown) return;
+  await assign([panel.shown.claim], choice);
+  await reloadAll();
+}
+
+function showSeasons() {
+  filters.showSeasons(seasons);
+  byId("no-parcels").hidden = seasons.length > 0;
+  byId("legend").hidden = !seasons.length;
+}
+
+/** Until the first import ends, there is no season whose summary could tell of it. */
+async function showFirstImport() {
+  if (!config.seesReviews) return;
+  const [latest] = (await get("imports/", { page_size: 1 })).results;
+  showWork(latest && latest.state !== "done" ? { ...latest, type: "import" } : null);
 }
 
 /** Follows imports and runs, and shows their results once they are published. */
 async function poll() {
   const before = summary;
-  filters.showSeasons(await getAll("seasons/"));
-  const { season } = filters.chosen();
-  byId("no-parcels").hidden = season !== "";
-  byId("legend").hidden = season === "";
-  if (season === "") return;
-  if (!before?.bounds) return showSelection();
+  seasons = await getAll("seasons/");
+  showSeasons();
+  if (!seasons.length) return showFirstImport();
+  if (!before) return showSelection();
   await loadSummary();
+  if (!before.bounds && summary.bounds) return showSelection();
   const isNewRun = summary.current_run !== shownRun;
   shownRun = summary.current_run;
   if (isNewRun) showToast(gettext("New results are on the map."));
-  if (isNewRun || summary.statuses.pending !== before.statuses.pending) await reloadAll();
-  else if (JSON.stringify(summary.statuses) !== JSON.stringify(before.statuses)) loadTiles();
+  if (isNewRun || JSON.stringify(summary.statuses) !== JSON.stringify(before.statuses)) {
+    await reloadAll();
+  }
 }
 
-async function keepPolling() {
+async function keepPolling(load = poll) {
   try {
-    if (!document.hidden || !summary) await poll();
+    if (!document.hidden || !summary) await load();
     if (pollFailed) {
       showProblem("");
       if (summary) loadTiles();
@@ -140,35 +182,65 @@ async function openLinkedCase() {
   const id = new URLSearchParams(location.search).get("claim");
   if (!id) return;
   try {
-    await openCase(Number(id));
+    await panel.open(Number(id));
   } catch (error) {
     if (error.status !== NOT_FOUND && /^\d+$/.test(id)) throw error;
     showProblem(gettext("The linked claim does not exist, or is in another organisation."));
   }
 }
 
+function zoomToParcel() {
+  const claim = panel.shown?.claim;
+  if (claim) onMap((map) => map.fitAround(claim, [], { maxZoom: 15.5 }));
+}
+
+showSeasons();
+filters.chooseFromAddress();
+keepPolling(seasons.length ? showSelection : showFirstImport);
+openLinkedCase();
+
 filters.listen({
   onFilter() {
-    closeCase();
+    panel.close();
+    showProblem("");
     return showSelection();
   },
   onLegend: loadTiles,
-  onSearch: loadQueue,
-  async onSearchEntered() {
-    await loadQueue();
-    if (filters.searchText() && queue.claims.length) await openCase(queue.claims[0].id);
-  },
+  onList: loadQueue,
+  onSearchEntered: () => Promise.all([openSearched(), loadQueue()]),
 });
-byId("rescore")?.addEventListener("click", async () => {
-  const token = byId("decision").elements.csrfmiddlewaretoken.value;
-  await post("runs/", { season: filters.chosen().season }, token);
-  await keepPolling();
+byId("case-close").onclick = () => panel.close();
+byId("case-previous").onclick = () => step(-1);
+byId("case-next").onclick = () => step(1);
+byId("show-parcel").onclick = zoomToParcel;
+byId("show-peers").onclick = () => {
+  const { claim, evidence } = panel.shown;
+  onMap((map) => map.fitAround(claim, [...evidence.peers, ...evidence.nearest_peers]));
+};
+byId("help-open").onclick = () => byId("help").showModal();
+byId("bulk-close").onclick = () => byId("bulk-dialog").close();
+document.addEventListener("visibilitychange", () => keepPolling());
+listenToKeys({
+  j: () => step(1),
+  k: () => step(-1),
+  z: zoomToParcel,
+  "/": () => byId("search").select(),
+  "?": () => byId("help").showModal(),
+  escape: () => panel.close(),
 });
-byId("case-close").onclick = closeCase;
-byId("show-peers").onclick = () =>
-  map?.fitAround(shown.claim, [...shown.evidence.peers, ...shown.evidence.nearest_peers]);
-byId("show-parcel").onclick = () => map?.fitAround(shown.claim, [], { maxZoom: 15.5 });
-addEventListener("keydown", (event) => event.key === "Escape" && closeCase());
-document.addEventListener("visibilitychange", keepPolling);
 
-keepPolling().then(openLinkedCase);
+if (config.mayDecide) {
+  offerBulkActions(queue, reloadAll);
+  byId("case-assignee").onchange = (event) => assignOpenCase(event.target.value);
+  byId("decided-next").onclick = () => step(1);
+  byId("rescore").onclick = async () => {
+    await write("runs/", { season: filters.chosen().season });
+    await keepPolling();
+  };
+  listenToKeys({
+    c: () => panel.form.decide("confirmed"),
+    r: () => panel.form.decide("rejected"),
+    a: () => assignOpenCase(config.userId),
+    x: () => queue.toggle(panel.wantedId),
+  });
+}

@@ -15,6 +15,8 @@ import { showProblem } from "./notices.js";
 
 const TILES = `${location.origin}/tiles/claims/`;
 const CLICK_SLACK_PX = 6;
+const PIN_CLEARANCE_PX = 40;
+const PIN_SPACING_PX = 24;
 const staticUrl = (path) => new URL(`../../${path}`, import.meta.url).href;
 const position = ({ longitude, latitude }) => [longitude, latitude];
 const geometry = (type, coordinates) => ({ type, coordinates });
@@ -77,6 +79,7 @@ class ClaimMap {
     map.on("mousemove", (event) => this.#hover(event));
     map.on("mouseout", () => this.#tip.remove());
     map.on("movestart", () => this.#tip.remove());
+    map.on("zoom", () => this.#spreadPins());
     map.on("render", () => (byId("map").ariaBusy = true));
     map.on("idle", () => (byId("map").ariaBusy = false));
     map.on("error", ({ sourceId, error }) => {
@@ -150,6 +153,21 @@ class ClaimMap {
       element("div", { className: "halo", role: "img", ariaLabel: claim.parcel_id }),
       claim,
     );
+    this.#spreadPins();
+  }
+
+  /** Moves pins outwards until they cover neither the open parcel nor each other. */
+  #spreadPins() {
+    const points = this.#markers.map((marker) => this.#map.project(marker.getLngLat()));
+    const centre = points.pop();
+    const placed = [];
+    points.forEach((point, index) => {
+      const outwards = new maplibregl.Point(1, 0).rotate(point.angleTo(centre));
+      let spot = centre.add(outwards.mult(Math.max(point.dist(centre), PIN_CLEARANCE_PX)));
+      while (placed.some((other) => other.dist(spot) < PIN_SPACING_PX)) spot = spot.add(outwards);
+      placed.push(spot);
+      this.#markers[index].setOffset(spot.sub(point));
+    });
   }
 
   clearCase() {

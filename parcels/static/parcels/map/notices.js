@@ -30,7 +30,11 @@ export function showWork(work) {
   const kinds = { import: gettext("Importing"), extraction: gettext("Reading scenes") };
   const kind = kinds[work.type] ?? gettext("Scoring");
   const stage = work.state === "queued" ? gettext("waiting for a worker") : work.stage;
+  const failure =
+    work.type === "import"
+      ? gettext("The latest import failed. %s")
+      : gettext("The latest scoring failed. %s");
   label.textContent = failed
-    ? interpolate(gettext("The latest scoring failed. %s"), [work.error])
+    ? interpolate(failure, [work.error])
     : [kind, stage].filter(Boolean).join(": ");
 }

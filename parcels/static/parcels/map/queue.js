@@ -1,6 +1,6 @@
-// The list beside the map: undecided doubtful claims, worst first, or the results of a search.
+// The list beside the map: the filtered claims, or the results of a search.
 
-import { get, getNext, latestOnly } from "./api.js";
+import { get, getNext, latestOnly, query } from "./api.js";
 import { byId, config, element, showText, statusMark } from "./dom.js";
 import * as format from "./format.js";
 
@@ -9,25 +9,36 @@ const PAGE_SIZE = 50;
 export class Queue {
   claims = [];
   #page = {};
-  #search = "";
+  #asked = {};
   #counts = {};
+  #tickedIds = new Set();
+  #lastTicked = null;
   #openId = null;
+  #openPlace = 0; // where the open case stands, or stood before it left the list
   #onOpen;
   #fetch = latestOnly((request) => request());
 
   constructor(onOpen) {
     this.#onOpen = onOpen;
     byId("queue-more").onclick = () => this.#loadMore();
+    if (config.mayDecide) byId("tick-all").onchange = (event) => this.tickAll(event.target.checked);
   }
 
-  /** A search looks through the whole season, whatever the other filters. */
-  async load(filters, search) {
-    const chosen = search ? { season: filters.season, search } : { ...filters, status: "doubtful" };
-    const page = await this.#fetch(() => get("claims/", { ...chosen, page_size: PAGE_SIZE }));
+  /** Reloading the same list keeps its length, its ticks and the place in it. */
+  async load(asked) {
+    const isSame = query(asked) === query(this.#asked);
+    const size = Math.max(PAGE_SIZE, isSame ? this.claims.length : 0);
+    const page = await this.#fetch(() => get("claims/", { ...asked, page_size: size }));
     if (!page) return;
-    [this.#page, this.#search, this.claims] = [page, search, page.results];
+    [this.#page, this.#asked, this.claims] = [page, asked, page.results];
+    if (!isSame) {
+      this.#tickedIds.clear();
+      this.#openPlace = byId("queue").parentElement.scrollTop = 0;
+    }
+    for (const link of byId("exports").querySelectorAll("a")) {
+      link.href = `/api/v1/claims/export/?${query({ ...asked, as: link.dataset.as })}`;
+    }
     this.#render();
-    byId("queue").parentElement.scrollTop = 0;
   }
 
   async #loadMore() {
@@ -38,19 +49,55 @@ export class Queue {
     this.#render();
   }
 
-  /** Take a decided claim off the queue, and return the one to open next, if any. */
-  async settle(id, status) {
-    const place = this.claims.findIndex((claim) => claim.id === id);
-    if (this.#search) {
-      if (place >= 0) this.claims[place].status = status;
-      this.#render();
-      return undefined;
-    }
-    if (place >= 0) this.claims.splice(place, 1);
-    const next = Math.max(place, 0);
-    if (next >= this.claims.length && this.#page.next) await this.#loadMore();
+  #placeOf(id) {
+    return this.claims.findIndex((claim) => claim.id === id);
+  }
+
+  /** The row after (1) or before (-1) a case, among those loaded. */
+  beside(id, step) {
+    const place = this.#placeOf(id);
+    if (place >= 0) return this.claims[place + step];
+    return this.claims[id === null ? 0 : this.#openPlace + Math.min(step, 0)];
+  }
+
+  async step(id, step) {
+    if (step > 0 && !this.beside(id, step) && this.#page.next) await this.#loadMore();
+    return this.beside(id, step);
+  }
+
+  /** Note a decision, and return the undecided claim to open next, if any. */
+  async settle(id, decision) {
+    const { search, status } = this.#asked;
+    const following = await this.step(id, 1);
+    const place = this.#placeOf(id);
+    if (place >= 0 && status && status !== decision) this.claims.splice(place, 1);
+    else if (place >= 0) Object.assign(this.claims[place], { status: decision, decision });
     this.#render();
-    return this.claims[next] ?? this.claims[0];
+    if (search) return undefined;
+    const onwards = this.claims.slice(Math.max(this.claims.indexOf(following), 0));
+    return [...onwards, ...this.claims].find((claim) => !claim.decision && !claim.withdrawn);
+  }
+
+  get ticked() {
+    return this.claims.filter(({ id }) => this.#tickedIds.has(id));
+  }
+
+  tickAll(isTicked) {
+    this.#tick(this.claims, isTicked);
+  }
+
+  toggle(id, { asRange = false } = {}) {
+    const [place, anchor] = [id, this.#lastTicked].map((one) => this.#placeOf(one));
+    if (place < 0) return;
+    const ends = [place, asRange && anchor >= 0 ? anchor : place];
+    this.#lastTicked = id;
+    const range = this.claims.slice(Math.min(...ends), Math.max(...ends) + 1);
+    this.#tick(range, !this.#tickedIds.has(id));
+  }
+
+  #tick(claims, isTicked) {
+    for (const { id } of claims) this.#tickedIds[isTicked ? "add" : "delete"](id);
+    this.#renderTicks();
   }
 
   showCounts(counts) {
@@ -61,11 +108,15 @@ export class Queue {
   highlight(id) {
     const isAnother = id !== this.#openId;
     this.#openId = id;
-    for (const row of byId("queue").querySelectorAll("button")) {
-      const isOpen = Number(row.value) === id;
-      row.ariaCurrent = isOpen;
-      if (isOpen && isAnother) row.scrollIntoView({ block: "nearest" });
-    }
+    if (isAnother) this.#openPlace = 0;
+    byId("queue")
+      .querySelectorAll("button")
+      .forEach((row, place) => {
+        const isOpen = Number(row.value) === id;
+        row.ariaCurrent = isOpen;
+        if (isOpen) this.#openPlace = place;
+        if (isOpen && isAnother) row.scrollIntoView({ block: "nearest" });
+      });
   }
 
   #render() {
@@ -73,18 +124,38 @@ export class Queue {
     byId("queue-more").hidden = !this.#page.next;
     this.highlight(this.#openId);
     this.#renderCaptions();
+    if (config.mayDecide) this.#renderTicks();
+  }
+
+  #renderTicks() {
+    for (const box of byId("queue").querySelectorAll("input")) {
+      box.checked = this.#tickedIds.has(Number(box.value));
+    }
+    const count = this.ticked.length;
+    byId("tick-all").checked = count > 0 && count === this.claims.length;
+    byId("tick-all").indeterminate = count > 0 && count < this.claims.length;
+    byId("bulk").hidden = !count;
+    const text = ngettext("%s selected", "%s selected", count);
+    byId("bulk-count").textContent = interpolate(text, [format.number(count)]);
   }
 
   #renderCaptions() {
-    const waiting = element("b", {}, format.number(this.#counts.doubtful));
-    const title = this.#search ? [gettext("Search results")] : [gettext("To review"), waiting];
+    const { search, status } = this.#asked;
+    const all = Object.values(this.#counts);
+    const total = all.length ? all.reduce((sum, count) => sum + count) : undefined;
+    const count = element("b", {}, format.number(status ? this.#counts[status] : total));
+    const name = status === "doubtful" ? gettext("To review") : config.statuses[status];
+    const title = search ? [gettext("Search results")] : [name ?? gettext("Claims"), count];
     byId("queue-title").replaceChildren(...title);
     const isEmpty = this.#page.results && !this.claims.length;
     showText(byId("queue-note"), isEmpty ? this.#whyEmpty() : "");
   }
 
   #whyEmpty() {
-    if (this.#search) return interpolate(gettext("No parcel id starts with “%s”."), [this.#search]);
+    const { search, status, assignee, sample } = this.#asked;
+    if (search) return interpolate(gettext("No parcel id starts with “%s”."), [search]);
+    if (sample) return gettext("No sampled claim matches. The season's dashboard draws the sample.");
+    if (assignee || status !== "doubtful") return gettext("No claim matches these filters.");
     if (this.#counts.pending && !config.seesReviews) {
       return gettext("A result appears here once your agency sends a notice or decides.");
     }
@@ -105,7 +176,14 @@ export class Queue {
       element("strong", {}, claim.parcel_id),
       element("b", {}, format.probability(claim.wrong_probability)),
       element("small", { title: crops }, crops),
+      claim.assignee_name && element("em", { title: gettext("Assigned to") }, claim.assignee_name),
     );
-    return element("li", {}, button);
+    const box = element("input", {
+      type: "checkbox",
+      value: claim.id,
+      ariaLabel: interpolate(gettext("Select %s"), [claim.parcel_id]),
+      onclick: (event) => this.toggle(claim.id, { asRange: event.shiftKey }),
+    });
+    return element("li", {}, config.mayDecide && element("label", {}, box), button);
   }
 }

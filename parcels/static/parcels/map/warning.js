@@ -1,10 +1,9 @@
 // The notice to the farmer: what became of it, and the form that releases one.
 
-import { post } from "./api.js";
 import { byId, config, element, showText } from "./dom.js";
 import * as format from "./format.js";
+import { CONFLICT, write } from "./writes.js";
 
-const CONFLICT = 409;
 let shownId;
 
 export function renderWarning({ claim, notices }, reload) {
@@ -27,12 +26,12 @@ export function renderWarning({ claim, notices }, reload) {
 }
 
 async function release(form, claim, reload) {
-  const { csrfmiddlewaretoken: token, ...fields } = Object.fromEntries(new FormData(form));
+  const fields = Object.fromEntries(new FormData(form));
   const button = form.querySelector("button");
   button.disabled = true;
   showText(byId("notify-problem"), "");
   try {
-    await post("notices/", { claim: claim.id, claim_version: claim.version, ...fields }, token);
+    await write("notices/", { claim: claim.id, claim_version: claim.version, ...fields });
   } catch (error) {
     showText(byId("notify-problem"), error.message);
     if (error.status !== CONFLICT) return;
