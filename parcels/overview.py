@@ -13,6 +13,7 @@ from typing import Any, Self
 from uuid import UUID
 
 import numpy as np
+from django.db import connection
 from django.db.models import Count, F, FloatField, Func, Max, Q, QuerySet
 from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
@@ -102,7 +103,11 @@ def store_overview(season: Season) -> None:
     """Call it in the transaction that made a run current."""
     # Forget first: a change that commits in between is then read now and noted too, never lost.
     ClaimChange.objects.filter(season_id=season.pk).delete()
-    overview, packed = Overview.read(season, Q(), [""]), io.BytesIO()
+    with connection.cursor() as cursor:
+        # The planner has no statistics of the new run yet, and would take it for a single row.
+        cursor.execute("SET LOCAL enable_nestloop = off")
+        overview, packed = Overview.read(season, Q(), [""]), io.BytesIO()
+        cursor.execute("SET LOCAL enable_nestloop = DEFAULT")
     arrays: dict[str, Any] = overview.columns | {"words": np.array(overview.words)}
     np.savez(packed, **arrays)
     StoredOverview.objects.filter(season=season).delete()

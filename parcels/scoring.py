@@ -11,7 +11,7 @@ from django.db import connection, transaction
 from django.db.models import FilteredRelation, Q
 
 from core import bulk, jobs, pending
-from parcels.models import Assessment, Claim, Run, Season, Signal
+from parcels.models import Assessment, Claim, ClaimChange, Run, Season, Signal
 from parcels.overview import store_overview
 from parcels.packing import marker_bits, pack_curves, pack_markers, pack_series, unpack_series
 from parcels.topics import SEASON_CHANGED
@@ -65,6 +65,7 @@ def perform_run(run_id: int) -> None:
     run.inputs = _describe(stored.claims)
     jobs.report_progress(run, "Publishing")
     _publish(run, stored, assessment)
+    bulk.refresh_statistics(Assessment, ClaimChange)
 
 
 def load_season(season: Season) -> StoredSeason:
@@ -152,7 +153,6 @@ def _publish(run: Run, stored: StoredSeason, assessment: SeasonAssessment) -> No
     run.save()
     _prune(run.season)
     Season.objects.filter(pk=run.season_id).update(current_run=run)
-    bulk.refresh_statistics(Assessment)
     store_overview(run.season)
     jobs.finish(run)
     pending.note(SEASON_CHANGED, [run.season_id])
