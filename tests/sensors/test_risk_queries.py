@@ -46,10 +46,8 @@ def levels(client, **asked):
 
 
 def drawn(client, layer="risks", **asked):
-    response = client.get("/tiles/risks/11/1086/711.mvt", asked).content
-    above = client.get("/tiles/risks/11/1086/712.mvt", asked).content
-    tiles = [mapbox_vector_tile.decode(each).get(layer, {}) for each in (response, above)]
-    features = [each["properties"] for tile in tiles for each in tile.get("features", [])]
+    tile = mapbox_vector_tile.decode(client.get("/tiles/risks/11/1086/711.mvt", asked).content)
+    features = [each["properties"] for each in tile.get(layer, {"features": []})["features"]]
     return {each["parcel_id"]: each["level"] for each in features}
 
 
