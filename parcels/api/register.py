@@ -19,8 +19,8 @@ from parcels.api.drawing import WithDrawing
 from parcels.api.filters import ParcelFilter, filtered_claims
 from parcels.api.imagery import WithChips
 from parcels.api.insight import WithSeparability
-from parcels.decisions import set_lock_date
 from parcels.api.tiles import given_filters
+from parcels.decisions import set_lock_date
 from parcels.evidence import measurements
 from parcels.models import Parcel, Run, Season
 from parcels.summary import summarise
