@@ -40,7 +40,7 @@ class RiskTileView(APIView):
         """An XYZ tile with the layer `risks`: `parcel`, `parcel_id`, `level` and `count`.
 
         Takes the filters of risks. Without `kind`, each parcel has its worst level of all kinds.
-        Stale data reads as `unknown`. Fresh rust ratings add `level_low` and `level_high`.
+        Stale data reads as `unknown`. Present rust ratings add `level_low` and `level_high`.
         """
         asked = RiskTileRequest(data=request.query_params)
         asked.is_valid(raise_exception=True)
@@ -57,8 +57,8 @@ def risks_tile(risks: QuerySet, zoom: int, x: int, y: int) -> bytes:
         figure = Cast(KT(f"details__{key}"), IntegerField())
         return Case(
             When(valid_until__lt=timezone.now(), then=None),
-            When(until__isnull=False, then=None),
-            default=figure,
+            # A row's figures are its latest, which may not be those of the day asked for.
+            default=None if "span_end" in risks.query.annotations else figure,
             output_field=IntegerField(),
         )
 

@@ -61,10 +61,9 @@ async function refreshDevices() {
   map?.showDevices(devices);
 }
 
-const firstDevices = Promise.withResolvers();
 const refresh = keepFresh(async () => {
   map?.showRisks(currentFilters());
-  await Promise.all([refreshList(), refreshChosen(), refreshDevices().finally(firstDevices.resolve)]);
+  await Promise.all([refreshList(), refreshChosen(), refreshDevices()]);
 });
 const addAreas = watchFilters(refresh);
 byId("unchoose").onclick = () => choose({});
@@ -72,7 +71,7 @@ byId("unchoose").onclick = () => choose({});
 map = await createMap((device) => choose({ device }));
 if (map) {
   const tools = new Tools(map.view);
-  if (!config.corners.length) await firstDevices.promise;
+  if (!config.corners.length) await refreshDevices().catch(complain);
   map.fit(config.corners.length ? config.corners : devices.map(placeOf));
   map.showRisks(currentFilters());
   map.showDevices(devices);

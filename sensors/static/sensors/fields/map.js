@@ -87,7 +87,8 @@ class FieldMap {
     for (const device of devices) {
       if (!this.#pins.has(device.id)) {
         const button = element("button", { type: "button", className: "sensor-pin" });
-        this.#pins.set(device.id, new maplibregl.Marker({ element: button }).setLngLat([0, 0]).addTo(this.view));
+        const anchor = device.kind === "station" ? "bottom" : "top"; // the two often share a spot
+        this.#pins.set(device.id, new maplibregl.Marker({ element: button, anchor }).setLngLat([0, 0]).addTo(this.view));
       }
       const button = this.#pins.get(device.id).setLngLat([device.longitude, device.latitude]).getElement();
       button.title = button.ariaLabel = `${config.deviceKinds[device.kind]} ${device.name}: ${deviceState(device)}`;
