@@ -72,7 +72,7 @@ def _read(
     }
     row = {name: [value] for name, value in cells.items() if value is not None}
     frame = gpd.GeoDataFrame(row, geometry=[shapely.from_wkb(bytes(geometry.wkb))], crs=4326)
-    return read_parcels(frame, name=SOURCE, season=year or None, crop_required=False)
+    return read_parcels(frame, name=SOURCE, season=year or None)
 
 
 def _store(actor: Actor, table: ParcelTable) -> list[str]:

@@ -136,7 +136,7 @@ def test_staff_draw_and_redraw_a_parcel_in_an_empty_organisation(empty):
     new = {"parcel_id": "Top", "crop": "apple", "geometry": square(11, 48)}
     made = client.post(url, new, format="json")
     assert made.status_code == 201, made.content
-    assert made.json()["season"] == timezone.localdate().year
+    assert (made.json()["season"], made.json()["crop"]) == (timezone.localdate().year, "apple")
     assert made.json()["area_ha"] == pytest.approx(0.83, abs=0.01)
     assert client.post(url, new, format="json").status_code == 409
     for bad in {"altitude_m": 99_000}, {"season": 2099}, {"geometry": square(11, 48, 0)}:
@@ -152,3 +152,6 @@ def test_staff_draw_and_redraw_a_parcel_in_an_empty_organisation(empty):
     assert client.patch(own, {"altitude_m": 500}, format="json").json()["altitude_m"] == 500
     kept = [version.former_geometry is not None for version in ClaimVersion.objects.all()]
     assert kept == [False, False, True]
+
+    bare = client.post(url, {"parcel_id": "Bare", "geometry": square(11.1, 48)}, format="json")
+    assert (bare.status_code, bare.json()["crop"]) == (201, "")
