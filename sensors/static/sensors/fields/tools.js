@@ -54,7 +54,8 @@ export class Tools {
   }
 
   point(use, onCancel) {
-    const marker = new maplibregl.Marker({ draggable: true }).on("dragend", () => this.#offer(rounded(marker.getLngLat())));
+    const marker = new maplibregl.Marker({ draggable: true });
+    marker.on("dragend", () => this.#offer(rounded(marker.getLngLat())));
     const onClick = (lngLat) => {
       marker.setLngLat(lngLat).addTo(this.#map);
       this.#offer(rounded(lngLat));
@@ -85,7 +86,8 @@ export class Tools {
         ring[ring.length - 1] = ring[0];
         this.#drawing.show(geometry);
       });
-      this.#markers.push(marker.on("dragend", settle).setLngLat(place).addTo(this.#map));
+      marker.on("dragend", settle);
+      this.#markers.push(marker.setLngLat(place).addTo(this.#map));
     };
     const settle = () => {
       this.#clearMarkers();
