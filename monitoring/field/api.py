@@ -113,7 +113,7 @@ def _alerts(actor: Actor) -> list[dict[str, Any]]:
     visible = Alert.objects.visible_to(actor).open()
     ranked = worst_first(visible).prefetch_related(None).select_related("parcel")
     notices = Notice.objects.visible_to(actor).filter(alert__in=visible)
-    by_alert = {row.pop("alert"): row for row in notices.values("alert", "id", "answer")}
+    by_alert = {each.alert_id: {"id": each.pk, "answer": each.answer} for each in notices}
     return [
         alert_json(alert)
         | {
