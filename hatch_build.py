@@ -61,7 +61,7 @@ class VendorHook(BuildHookInterface):
                 asyncio.run(_install_nodejs(Path(scratch, "nodejs")))
                 path = f"{scratch}/nodejs/bin{os.pathsep}{path}"
             subprocess.run(
-                ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"],
+                ["npm", "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"],
                 cwd=scratch,
                 env=os.environ | {"PATH": path},
                 check=True,

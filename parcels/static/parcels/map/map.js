@@ -142,7 +142,7 @@ class ClaimMap {
     this.#map.getSource("links").setData(geometry("MultiLineString", links));
     nearest.forEach((peer, index) => {
       const title = `${peer.parcel_id}: ${format.crop(peer.crop)}`;
-      const pin = element("button", { className: "pin", title, ariaLabel: title }, `${index + 1}`);
+      const pin = element("button", { className: "pin", title, ariaLabel: `${index + 1} ${title}` }, `${index + 1}`);
       pin.onclick = (event) => {
         event.stopPropagation();
         this.#onPick(peer.id);

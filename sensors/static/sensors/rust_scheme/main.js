@@ -133,4 +133,5 @@ byId("edit").addEventListener("submit", (event) => {
 });
 addEventListener("beforeunload", (event) => isEdited && event.preventDefault());
 
-attempt(load);
+await attempt(load);
+for (const id of ["add", "preview"]) byId(id)?.removeAttribute("disabled");
