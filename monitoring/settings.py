@@ -182,6 +182,7 @@ SPECTACULAR_SETTINGS = {
         "DeliveryStateEnum": "alerts.models.deliveries.Delivery.State",
         "JobStateEnum": "core.models.Job.State",
         "MarkerEnum": "parcels.models.runs.MARKERS",
+        "VerdictEnum": "parcels.models.runs.VERDICTS",
         "ImportKindEnum": "parcels.models.imports.Import.Kind",
     },
     "SCHEMA_PATH_PREFIX": "/api/v1",

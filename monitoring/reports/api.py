@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from alerts.models import Notice
+from core.actors import Actor
 from monitoring.reports.replay import replay
 from parcels.api.attachments import AttachmentSerializer
 from parcels.api.claims import BandSerializer, ClaimVersionSerializer, MarkerSerializer
@@ -80,5 +81,5 @@ class ReportView(APIView):
     @extend_schema(operation_id="reviews_report", responses=ReportSerializer)
     def get(self, request: Request, pk: int) -> Response:
         """What was known at the decision, whatever was rescored, amended or redrawn since."""
-        review = get_object_or_404(Review.objects.visible_to(request.auth), pk=pk)
+        review = get_object_or_404(Review.objects.visible_to(cast(Actor, request.auth)), pk=pk)
         return Response(ReportSerializer(replay(review), context={"request": request}).data)
