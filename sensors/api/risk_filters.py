@@ -115,7 +115,8 @@ class RiskFilter(django_filters.FilterSet):
         if self.asked["polygon"]:
             rows = rows.filter(**{f"{field}__intersects": self.asked["polygon"]})
         if self.asked["near"]:
-            rows = rows.filter(_within(field, *self.asked["near"], float(self.asked["radius_m"])))
+            longitude, latitude = self.asked["near"]
+            rows = rows.filter(_within(field, longitude, latitude, float(self.asked["radius_m"])))
         return rows
 
     def _in_time(self, risks: Any) -> QuerySet:

@@ -86,7 +86,7 @@ class RiskQuerySet(ScopedQuerySet["Risk"]):
         return self.filter(~Exists(worse))
 
     def _unknown_if(self, is_stale: Q) -> Self:
-        number = models.SmallIntegerField()
+        number: models.Field = models.SmallIntegerField()
         shown = Case(When(is_stale, Level.UNKNOWN.value), default=F("level"), output_field=number)
         urgency = Case(
             When(is_stale, URGENCY.index(Level.UNKNOWN)),

@@ -86,7 +86,7 @@ def test_an_adviser_draws_places_and_queries(log_in, own_api):
         page.get_by_label("Area").select_option("bbox")
     page.get_by_label("Date").fill("2020-05-01")
     expect(page.locator("#attention-title")).to_contain_text("2020", **SLOW)
-    page.get_by_label("Level").select_option("alarm")
+    page.get_by_role("combobox", name="Level").select_option("alarm")
     expect(page.locator("#remark")).to_contain_text("Nothing that matches", **SLOW)
     page.get_by_role("button", name="Clear filters").click()
     expect(groups).to_contain_text("Placed", **SLOW)
