@@ -24,7 +24,7 @@ EVIDENCE_LABELS = {
     "reason": _("Reason"),
     "run": _("Run"),
 }
-MARK = re.compile(r"([0-9]{1,18}):([0-9])")
+MARK = re.compile(r"([0-9]{1,18}):([0-9]{1,5})")
 
 
 def worst_first(alerts: QuerySet[Alert]) -> QuerySet[Alert]:
@@ -50,16 +50,17 @@ def as_shown(marks: str) -> Q:
     if not all(found) or len(found) > CARDS_PER_PAGE:
         raise BadRequest
     for mark in filter(None, found):
-        chosen |= Q(pk=mark[1], peak_severity=mark[2])
+        chosen |= Q(pk=mark[1], peak_severity=int(mark[2]) - F("peak_phase"))
     return chosen
 
 
 def _card(alert: Alert) -> dict[str, Any]:
+    worst_yet = alert.peak_severity + alert.peak_phase  # both only rise
     return {
         "alert": alert,
         "words": words(alert, alert.name),
         "level": Severity(alert.severity).word,
-        "mark": f"{alert.pk}:{alert.peak_severity}" if alert.state == State.ACTIVE else "",
+        "mark": f"{alert.pk}:{worst_yet}" if alert.state == State.ACTIVE else "",
         "claim": alert.parcel_id if alert.kind in (Kind.CLAIM, Kind.NOTICE) else None,
         "evidence": [
             (EVIDENCE_LABELS.get(name, name.replace("_", " ").capitalize()), _value(name, value))

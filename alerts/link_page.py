@@ -5,7 +5,7 @@ from http import HTTPStatus
 from zoneinfo import ZoneInfo
 
 from django.core.signing import BadSignature
-from django.db.models import F, Q
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
@@ -56,7 +56,10 @@ def _answer(request: HttpRequest, delivery: Delivery) -> HttpResponse:
             return _refusal(request)
         chosen = as_shown(request.POST.get("shown", ""))
         if "rest" in request.POST:  # of a long digest, as far as they are no worse than it said
-            no_worse = events.filter(peak_severity=F("alert__peak_severity"))
+            rung_since = Event.objects.filter(
+                alert=OuterRef("alert"), pk__gt=OuterRef("pk"), rings=True
+            )
+            no_worse = events.filter(~Exists(rung_since))
             chosen |= Q(pk__in=no_worse.values("alert"))
         acknowledge(actor, alerts.filter(chosen))
         return redirect(request.path)

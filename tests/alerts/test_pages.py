@@ -65,10 +65,11 @@ def test_only_the_button_of_a_link_acknowledges(empty, visitor):
     assert Event.objects.last().acknowledged_by == "inspector"
 
 
-def test_an_old_page_does_not_acknowledge_a_worsening(empty, visitor):
+@pytest.mark.parametrize("worse", [{"severity": Severity.ALARM}, {"phase": 2}])
+def test_an_old_page_does_not_acknowledge_a_worsening(empty, visitor, worse):
     link = link_to(empty, frost(empty, a=finding("a")))
     old = form_of(visitor.get(link))
-    frost(empty, a=finding("a", Severity.ALARM))
+    frost(empty, a=finding("a", **worse))
     new = visitor.post(link, old | {"rest": ""}, follow=True)
     assert active() == ["a"]
     visitor.post(link, form_of(new))
