@@ -289,4 +289,4 @@ def test_the_records_and_the_api_browser_work_under_the_content_policy(log_in):
     expect(page.get_by_role("img", name="Outline")).to_be_visible()
     docs = page.goto("/api/docs/")
     assert "default-src 'self';" in docs.headers["content-security-policy"]
-    expect(page.get_by_text("/api/v1/claims/").first).to_be_visible()
+    expect(page.get_by_text("/api/v1/alerts/").first).to_be_visible()
