@@ -11,7 +11,7 @@ from tests.harness.agency import Agency, rows
 from tests.harness.farmland import PARCELS, WRONG, register
 
 pytestmark = pytest.mark.filterwarnings(
-    "ignore:.*non conformant file extension"
+    "ignore:.*load_merged_cells", "ignore:.*non conformant file extension"
 )  # read from memory
 
 URL = "/api/v1/claims/export/"
@@ -32,11 +32,7 @@ def exported(client, kind, query=""):
         return list(csv.DictReader(io.StringIO(file.read().decode())))
     if kind == "gpkg":
         return gpd.read_file(file).to_dict("records")
-    header, *body = (
-        CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
-    )
+    header, *body = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python()
     return [dict(zip(header, row, strict=True)) for row in body]
 
 
