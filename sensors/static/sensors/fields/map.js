@@ -11,6 +11,7 @@ import { deviceMark, deviceState } from "./rows.js";
 const COLOURS = { none: "#35875e", unknown: "#6f7c82", watch: "#7fb8e6", alert: "#ffc53d", alarm: "#e5484d" };
 const LEVELS = Object.keys(COLOURS);
 const CLICK_SLACK_PX = 8;
+const PADDING_PX = { top: 80, right: 48, bottom: 32, left: 48 }; // the tool bar lies at the top
 const level = ["get", "level"];
 const colour = ["match", level, ...Object.entries(COLOURS).flat(), COLOURS.unknown];
 const urgency = ["index-of", level, ["literal", LEVELS]];
@@ -108,7 +109,7 @@ class FieldMap {
   fit(corners, maxZoom = 15) {
     if (!corners.length) return;
     const bounds = corners.reduce((box, corner) => box.extend(corner), new maplibregl.LngLatBounds());
-    this.view.fitBounds(bounds, { padding: 48, maxZoom, animate: false });
+    this.view.fitBounds(bounds, { padding: PADDING_PX, maxZoom, animate: false });
   }
 
   /** The properties of what is under the pointer, or else within a fingertip of it. */
