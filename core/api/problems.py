@@ -12,7 +12,7 @@ from rest_framework import exceptions, serializers
 from core.errors import ConflictError
 
 MEDIA_TYPE = "application/problem+json"
-API_PATHS = ("/api/", "/tiles/")
+API_PATHS = ("/api/", "/tiles/", "/ogc/")
 
 
 class EarlyAnswer(Exception):

@@ -53,7 +53,7 @@ def _chips(review: Review, scored_days: list[date]) -> list[Chip]:
     kept = Chip.objects.filter(
         parcel=review.claim_id, claim_version=review.claim_version, day__in=scored_days
     )
-    return list(kept.order_by("day"))
+    return list(kept.filter(kept_at__lte=review.decided_at).order_by("day"))
 
 
 def _notices(review: Review) -> list[Notice]:

@@ -2,6 +2,7 @@
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.models import Job, Organisation
@@ -56,6 +57,7 @@ class Chip(models.Model):
     claim_version = models.PositiveIntegerField()
     day = models.DateField()
     png = models.BinaryField()
+    kept_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"{self.parcel} on {self.day}"

@@ -77,6 +77,7 @@ def test_the_report_outlives_runs_amendments_and_redrawing(agency, client):
         agency.load("signals", signals().assign(ndvi=lambda table: table.ndvi * 0.9))
         agency.work()
     Chip.objects.create(parcel=claim.parcel, claim_version=4, day=DATES[3], png=b"now")
+    Chip.objects.create(parcel=claim.parcel, claim_version=1, day=DATES[4], png=b"seen later")
     later = decide(agency, decision="confirmed")
 
     assert not claim.parcel.season.runs.get(pk=report["run"]["id"]).assessments.exclude(claim=claim)
