@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.wordings import Wording
 
-STAND_BY = _("Get frost protection ready. An alarm follows if the temperature falls that far.")
+STAND_BY = _("Get frost protection ready. You will be told again when it is time to start.")
 CHECK_BY_HAND = _("Check the temperature in the field yourself.")
 
 WORDINGS = {
