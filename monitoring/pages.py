@@ -11,8 +11,8 @@ from alerts.link_page import link_page
 from alerts.subscriptions_page import subscriptions_page
 from core.admin.members_page import members_page, revoke_page
 from core.admin.site import site
-from monitoring.field.page import landing
 from core.join_page import join_page
+from monitoring.field.page import landing
 from monitoring.reports.page import report_page
 from parcels.crop_groups_page import crop_groups_page
 from parcels.dashboard_page import dashboard_page
