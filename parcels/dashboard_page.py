@@ -1,5 +1,7 @@
 """A season's dashboard. Its script uses the REST API."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -12,7 +14,7 @@ from parcels.season_pages import season_context
 
 
 def dashboard_page(request: HttpRequest) -> HttpResponse:
-    context = season_context(request) | {
+    context: dict[str, Any] = season_context(request) | {
         "title": _("Season"),
         "is_admin": acting(request).may_write(ADMINS),
         "max_seed": MAX_SEED,

@@ -83,7 +83,11 @@ def decide_each(
         result = {"claim": seen["claim"], "status": 201, "review": None, "detail": None}
         if claim := visible.get(seen["claim"]):
             try:
-                given = seen | {"claim": claim, "decision": decision, "reason": reason}
+                given: dict[str, Any] = seen | {
+                    "claim": claim,
+                    "decision": decision,
+                    "reason": reason,
+                }
                 result["review"] = decide(actor, **given).pk
             except ConflictError as conflict:
                 result |= {"status": 409, "detail": str(conflict)}

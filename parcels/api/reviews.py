@@ -1,5 +1,7 @@
 """Decisions about claims."""
 
+from typing import Any
+
 from django.db.models import Prefetch
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -69,12 +71,13 @@ class BulkResultsSerializer(serializers.Serializer):
     results = BulkResultSerializer(many=True)
 
 
+ATTACHMENT_IDS: Any = Prefetch("attachments", Attachment.objects.only("pk"))
+
+
 class ReviewViewSet(ScopedViewSet):
     """Decisions, newest first. They are never changed or deleted."""
 
-    queryset = Review.objects.prefetch_related(
-        Prefetch("attachments", Attachment.objects.only("pk"))
-    )
+    queryset = Review.objects.prefetch_related(ATTACHMENT_IDS)
     serializer_class = ReviewSerializer
     filterset_class = ReviewFilter
     ordering = ("-pk",)

@@ -98,7 +98,8 @@ class ProbeSeriesSerializer(serializers.Serializer):
     times = serializers.ListField(child=serializers.DateTimeField())
     depths_cm = _figures()
     by_depth = serializers.ListField(child=_figures(), help_text="A list for each depth.")
-    root, rain = _figures(), _figures()
+    root = _figures()  # type: ignore[assignment]
+    rain = _figures()
 
 
 class ConfusionSerializer(serializers.Serializer):
