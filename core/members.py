@@ -44,6 +44,8 @@ def set_role(actor: Actor, user: User, role: Role, holding: Holding | None = Non
     place = {"organisation": actor.organisation, "user": user}
     member = Membership.objects.filter(**place).first() or Membership(**place)
     before = {"role": member.role, "holding": member.holding_id} if member.pk else None
+    if member.role == Role.ADMIN and role != Role.ADMIN:
+        _revoke_invitations_of(actor, user)
     member.role, member.holding = role, holding
     member.full_clean()
     member.save()
@@ -56,7 +58,17 @@ def set_role(actor: Actor, user: User, role: Role, holding: Holding | None = Non
 def remove_member(actor: Actor, member: Membership) -> None:
     keep_an_admin(actor.organisation, member.user)
     audit.record(actor, "membership.deleted", member, before={"name": str(member)})
+    _revoke_invitations_of(actor, member.user)
     member.delete()
+
+
+def _revoke_invitations_of(actor: Actor, user: User) -> None:
+    """A former administrator could otherwise come back through a link that they kept."""
+    from core.invitations import Invitation, revoke_invitation  # which imports this module
+
+    issued = Invitation.objects.filter(organisation=actor.organisation, invited_by=user.username)
+    for invitation in issued.usable():
+        revoke_invitation(actor, invitation)
 
 
 def keep_an_admin(organisation: Organisation, leaving: User) -> None:

@@ -87,6 +87,19 @@ def test_the_last_administrator_stays(agency, admin, client):
     assert [row["username"] for row in rows(admin, "/api/v1/members/")] == ["second"]
 
 
+@pytest.mark.parametrize(("role", "status"), [(None, 400), ("adviser", 400), ("admin", 204)])
+def test_invitations_end_with_their_administrator(agency, admin, role, status):
+    set_role(agency.actor, User.objects.create(username="staying"), Role.ADMIN)
+    member = set_role(agency.actor, User.objects.create(username="leaving"), Role.ADMIN)
+    session = APIClient()
+    session.force_login(member.user)
+    theirs, another = invite(session, role="admin"), invite(admin)
+    url = f"/api/v1/members/{member.pk}/"
+    assert (admin.patch(url, {"role": role}) if role else admin.delete(url)).status_code < 300
+    assert accept(theirs).status_code == status
+    assert accept(another, "second").status_code == 204
+
+
 def test_a_secret_is_shown_once_and_works_until_revoked(admin):
     key = admin.post("/api/v1/keys/", {"role": "adviser", "name": "GIS"}).json()
     holder = APIClient(headers={"Authorization": f"Bearer {key['secret']}"})
