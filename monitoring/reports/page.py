@@ -11,6 +11,7 @@ from monitoring.reports.replay import replay
 from parcels.admin.outline import outline
 from parcels.models import Parcel, Review
 from parcels.models.runs import MARKERS
+from parcels.reasons import translated_reason
 
 
 def report_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -22,6 +23,7 @@ def report_page(request: HttpRequest, pk: int) -> HttpResponse:
         "title": _("Case report: parcel %(parcel_id)s") % case,
         "drawing": outline(Parcel(pk=review.claim_id, geometry=case["outline"], latitude=centre.y)),
         "centre": centre,
+        "reason": review.assessment and translated_reason(review.assessment.reason),
         "chart": case["curve"] and chart(case["curve"], markers),
         "markers": [marker | {"label": dict(MARKERS)[marker["kind"]]} for marker in markers],
         "chips": ReportChipSerializer(case["chips"], many=True).data,
