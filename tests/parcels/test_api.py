@@ -1,6 +1,3 @@
-import math
-
-import mapbox_vector_tile
 import numpy as np
 import pytest
 import shapely
@@ -9,15 +6,7 @@ from django.core.management import call_command
 from parcels.models import Assessment
 from tests.harness.agency import rows
 from tests.harness.farmland import DATES, PARCELS, WRONG, register, signals
-
-
-def tile(client, zoom, query="", longitude=11.015, latitude=48.007):
-    x = int((longitude + 180) / 360 * 2**zoom)
-    y = int((1 - math.asinh(math.tan(math.radians(latitude))) / math.pi) / 2 * 2**zoom)
-    response = client.get(f"/tiles/claims/{zoom}/{x}/{y}.mvt?{query}")
-    assert response["Content-Type"] == "application/vnd.mapbox-vector-tile"
-    assert "private" in response["Cache-Control"]
-    return mapbox_vector_tile.decode(response.content).get("claims", {"features": []})["features"]
+from tests.harness.tiles import tile
 
 
 def test_paging_is_worst_first_and_misses_nothing_among_ties(agency):

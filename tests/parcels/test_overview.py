@@ -9,7 +9,7 @@ from parcels import tiles
 from parcels.decisions import amend, decide
 from parcels.models import Claim, ClaimChange, Parcel
 from tests.harness.farmland import PARCELS, WRONG, register
-from tests.parcels.test_api import tile
+from tests.harness.tiles import tile
 
 EXACT = "bbox=0,40,20,60"  # chooses everything, but only the database can tell
 QUERIES = ["", "status=doubtful", "status=rejected,pending,withdrawn", "crop=wheat"]
