@@ -19,7 +19,10 @@ def uv(*arguments):
     subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], check=True)
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(way, marks=pytest.mark.xdist_group(way)) for way in ("wheel", "git")],
+)
 def installed(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "wheel":

@@ -11,6 +11,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share the running service go first, in one process and always in one order."""
+    items.sort(key=lambda item: "running_service" not in item.fixturenames)
+    for item in items:
+        shares = "running_service" in item.fixturenames
+        item.add_marker(pytest.mark.xdist_group("service" if shares else item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The real data sets, which live beside the checkout and are never committed."""
