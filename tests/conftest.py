@@ -11,13 +11,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """Tests that share the running service go first, in one process and always in one order."""
-    items.sort(key=lambda item: "running_service" not in item.fixturenames)
     for item in items:
         shares = "running_service" in item.fixturenames
         item.add_marker(pytest.mark.xdist_group("service" if shares else item.path.stem))
+    yield
+    items.sort(key=lambda item: "running_service" not in item.fixturenames)
 
 
 @pytest.fixture(scope="session")
