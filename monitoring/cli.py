@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from monitoring.commands import GROUPS
+from monitoring.commands.backups import backup, restore
+from monitoring.commands.doctor import doctor
 from monitoring.errors import ServiceError
 from monitoring.home import PACKAGE_DIR, checkout_dir
 from parcelwatch.commands import frost, rust, soil
@@ -62,6 +64,7 @@ def serve(
     serve_until_stopped(host, port)
 
 
+app.command()(doctor)
 app.command()(extract)
 app.command()(check)
 app.command()(crops)
@@ -70,6 +73,8 @@ app.add_typer(frost.app, name="frost")
 app.add_typer(soil.app, name="soil")
 app.add_typer(rust.app, name="rust")
 app.command()(readings)
+app.command()(backup)
+app.command()(restore)
 for name, group in GROUPS.items():
     app.add_typer(group, name=name)
 

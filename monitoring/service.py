@@ -55,6 +55,8 @@ def connected(*, migrate: bool = True) -> Iterator[Service]:
     os.environ["DJANGO_SETTINGS_MODULE"] = "monitoring.settings"
     if not os.environ.get("PARCELWATCH_SECRET_KEY"):
         os.environ["PARCELWATCH_SECRET_KEY"] = kept_secret(home, "secret_key")
+    if not os.environ.get("PARCELWATCH_METRICS_TOKEN"):
+        os.environ["PARCELWATCH_METRICS_TOKEN"] = kept_secret(home, "metrics_token")
     servers = (Postgres(home), Valkey(home))
     embedded = tuple(server for server in servers if not os.environ.get(server.url_variable))
     with ExitStack() as stack:
@@ -69,7 +71,7 @@ def connected(*, migrate: bool = True) -> Iterator[Service]:
         stack.callback(connections.close_all)
         _connect()
         if migrate:
-            _apply_pending_migrations()
+            apply_pending_migrations()
         yield Service(home, embedded)
 
 
@@ -82,7 +84,7 @@ def _connect() -> None:
         raise ServiceError(f"Cannot connect to the database: {error}") from error
 
 
-def _apply_pending_migrations() -> None:
+def apply_pending_migrations() -> None:
     from django.core.management import call_command
     from django.db import DatabaseError, connection
     from django.db.migrations.executor import MigrationExecutor
