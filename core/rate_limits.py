@@ -8,8 +8,8 @@ from functools import cache
 import redis
 from django.conf import settings
 from django.utils.crypto import salted_hmac
-from redis.backoff import NoBackoff
-from redis.retry import Retry
+
+from core.broker import redis_client
 
 logger = logging.getLogger(__name__)
 
@@ -19,23 +19,17 @@ PAUSE_AFTER_FAULT_S = 5
 
 class _Counters:
     def __init__(self, url: str) -> None:
-        # Celery has its own spelling for a socket.
-        self.client = redis.Redis.from_url(
-            url.replace("redis+socket://", "unix://").replace("virtual_host=", "db="),
-            socket_timeout=TIMEOUT_S,
-            socket_connect_timeout=TIMEOUT_S,
-            retry=Retry(NoBackoff(), 0),
-        )
+        self.client = redis_client(url, TIMEOUT_S)
         self.paused_until = 0.0
 
-    def add(self, name: str, window_s: int) -> tuple[int, int]:
+    def add(self, name: str, window_s: int, amount: int = 1) -> tuple[int, int]:
         """The count so far, and the milliseconds until it starts again."""
         if time.monotonic() < self.paused_until:
             return 0, 0
         try:
             steps = self.client.pipeline()
             steps.set(name, 0, ex=window_s, nx=True)
-            steps.incr(name)
+            steps.incr(name, amount)
             steps.pttl(name)
             _, count, left_ms = steps.execute()
         except redis.RedisError as error:
@@ -50,6 +44,14 @@ _counters = cache(_Counters)
 
 def seconds_to_wait(subject: str, limit: int, window_s: int = 60) -> int:
     """Count one attempt by the subject. The answer is 0 while it is within its limit."""
-    name = f"rate:{salted_hmac(__name__, subject, algorithm='sha256').hexdigest()}"
-    count, left_ms = _counters(settings.CELERY_BROKER_URL).add(name, window_s)
+    count, left_ms = _counters(settings.CELERY_BROKER_URL).add(_name(subject), window_s)
     return max(1, math.ceil(left_ms / 1000)) if count > limit else 0
+
+
+def forgive(subject: str, window_s: int) -> None:
+    """Take back one counted attempt."""
+    _counters(settings.CELERY_BROKER_URL).add(_name(subject), window_s, -1)
+
+
+def _name(subject: str) -> str:
+    return f"rate:{salted_hmac(__name__, subject, algorithm='sha256').hexdigest()}"

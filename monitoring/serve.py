@@ -209,7 +209,7 @@ def _watch(supervisor: Supervisor) -> None:
 def _health(host: str, port: int) -> str:
     try:
         with closing(http.client.HTTPConnection(host, port, timeout=10)) as web:
-            web.request("GET", "/healthz")
+            web.request("GET", "/healthz?only=web")
             return str(web.getresponse().status)
     except (OSError, http.client.HTTPException) as error:
         return str(error)

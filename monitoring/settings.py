@@ -21,6 +21,7 @@ ALLOWED_HOSTS = [
     *env.list("PARCELWATCH_ALLOWED_HOSTS", default=[]),
 ]
 PUBLIC_URL = env.str("PARCELWATCH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+METRICS_TOKEN = env.str("PARCELWATCH_METRICS_TOKEN", "")
 PUSH_SECRET = env.str("PARCELWATCH_PUSH_SECRET", "")
 try:
     ALLOWED_NETWORKS = [
@@ -39,6 +40,7 @@ if env.bool("PARCELWATCH_HTTPS", False):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "monitoring",
@@ -109,6 +111,10 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = ["core.logins.ThrottledBackend"]
+FAILED_LOGINS_PER_ACCOUNT = 10
+FAILED_LOGINS_PER_ADDRESS = 100
+PASSWORD_RESET_TIMEOUT = 3600
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "/"
 
@@ -193,11 +199,31 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
+_log_format = env.str("PARCELWATCH_LOG_FORMAT", "") or "plain"
+if _log_format not in ("plain", "json"):
+    raise InputError("PARCELWATCH_LOG_FORMAT", f"use plain or json, not {_log_format!r}")
+LOGGING_CONFIG = "monitoring.logs.configure"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "safe": {
+            "()": "monitoring.logs.Formatter",
+            "as_json": _log_format == "json",
+            "secrets": [
+                SECRET_KEY,
+                METRICS_TOKEN,
+                PUSH_SECRET,
+                OPEN_METEO_KEY,
+                EMAIL_HOST_PASSWORD,
+                TWILIO_AUTH_TOKEN,
+            ],
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},  # a client's mistake is no fault of ours
+    "loggers": {
+        "django.request": {"level": "ERROR"},  # a client's mistake is no fault of ours
+        "gunicorn.error": {"handlers": [], "propagate": True},
+    },
 }

@@ -13,6 +13,7 @@ from core.api import problems
 from core.api.members import InvitationViewSet, KeyViewSet, MemberViewSet
 from core.api.views import AuditViewSet, HoldingViewSet
 from monitoring.health import healthz
+from monitoring.metrics import metrics
 from monitoring.reports.api import ReportView
 from parcels.api.attachments import AttachmentViewSet
 from parcels.api.casework import InspectorViewSet
@@ -69,6 +70,7 @@ urlpatterns = [
     path("", include("sensors.urls")),
     path("", include("monitoring.field.urls")),
     path("healthz", healthz),
+    path("metrics", metrics),
     path("", include("monitoring.pages")),
 ]
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from celery import Celery
+from celery import Celery, signals
 
 from core.task_names import DRAIN_PENDING, WORK_THROUGH_JOBS
+from workers import heartbeats
 from workers.topics import DEFAULT, HEAVY, PENDING_WORK, URGENT
 
 SWEEP_EVERY_S = 10
@@ -37,3 +38,14 @@ app.conf.update(
     },
 )
 app.set_default()
+app.steps["consumer"].add(heartbeats.QueueHeartbeat)
+
+
+@signals.beat_init.connect
+def _start_heartbeat(**_: object) -> None:
+    heartbeats.beat_in_background(heartbeats.SCHEDULE)
+
+
+@signals.setup_logging.connect
+def _keep_djangos_logging(**_: object) -> None:
+    """Celery leaves the loggers alone when this signal has a receiver."""

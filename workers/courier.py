@@ -11,8 +11,10 @@ if __name__ == "__main__":
     django.setup()
 
     from alerts.courier import Courier
+    from workers import heartbeats
 
     stopping = threading.Event()
     for stop_signal in signal.SIGINT, signal.SIGTERM:
         signal.signal(stop_signal, lambda *_: stopping.set())
+    heartbeats.beat_in_background(heartbeats.COURIER)
     Courier().run(stopping)

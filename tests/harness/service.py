@@ -77,7 +77,7 @@ class Installation:
 
     def is_healthy(self):
         try:
-            return httpx.get(f"{self.url}/healthz", trust_env=False).status_code == 200
+            return httpx.get(f"{self.url}/healthz?only=web", trust_env=False).status_code == 200
         except httpx.TransportError:
             return False
 
