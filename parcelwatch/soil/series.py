@@ -18,6 +18,7 @@ LONGEST_DROPOUT = timedelta(hours=12)
 RETIRED_AFTER = timedelta(days=2)
 LAYOUT_SPAN = timedelta(days=7)
 LAYOUT_READINGS = 100
+MAX_FROM_MIDDLE = timedelta(days=15 * 365)
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,18 @@ class ProbeSeries:
 def probe_series(
     frame: pd.DataFrame, *, root_depth_cm: float | None = None, layout: Layout | None = None
 ) -> ProbeSeries:
-    """Grids `time`, `depth_cm` and `moisture`. A `layout` continues an earlier series."""
+    """Grids `time`, `depth_cm` and `moisture`. A `layout` continues an earlier series.
+
+    Readings over 15 years from the middle one are left out: they come from a clock that was reset.
+    """
     moisture = frame["moisture"].to_numpy(float, na_value=np.nan)
     moments = pd.DatetimeIndex(frame["time"])
     usable = np.isfinite(moisture) & ~moments.isna()
-    seconds = moments.to_numpy("datetime64[s]").view(np.int64)[usable]
+    seconds = moments.to_numpy("datetime64[s]").view(np.int64)
+    if usable.any():
+        middle = np.quantile(seconds[usable], 0.5, method="higher")
+        usable &= np.abs(seconds - middle) <= MAX_FROM_MIDDLE.total_seconds()
+    seconds = seconds[usable]
     depths = frame["depth_cm"].to_numpy(float, na_value=np.nan)[usable]
     depths[np.isnan(depths)] = 0
     layout = layout or _layout(seconds, depths)

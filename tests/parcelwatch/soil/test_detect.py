@@ -160,3 +160,10 @@ def test_a_disturbed_probe_is_no_wetting(shift):
     frame.loc[frame.hour > 200, "moisture"] += shift
     assert [cycle.reason for cycle in cycles(frame)][:3] == ["valid", "jump", "valid"]
     assert starts(frame) == pytest.approx(STARTS, abs=1.5)
+
+
+@pytest.mark.parametrize("stray", ["1970-01-01", "2000-01-01", "2106-02-07"])
+def test_a_reading_from_a_reset_clock_does_not_stretch_the_grid(stray):
+    frame = probe()
+    strayed = pd.concat([frame, frame[:1].assign(time=pd.Timestamp(stray, tz="UTC"))])
+    assert probe_series(strayed).times.equals(probe_series(frame).times)
