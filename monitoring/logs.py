@@ -22,7 +22,7 @@ SECRET_PATTERNS = [
         r"(?i)(\b(?:Bearer|Basic) +)[\w.~+/=-]+",
         r"(://[^\s/:]*:)[^\s/]+(?=@)",
         r"(?i)(\bpassword=)\S+",
-        r"((?:/a|/join|/reset)/)[^\s'\"]+",
+        r"((?:/a|/join|/password-reset)/)[^\s'\"]+",
         r"((?<=\S)\?)(?=[\w%])[^\s'\"]+",
     )
 ]

@@ -15,6 +15,7 @@ LEAKS = [
     "https://example.org/forecast?latitude=1&apikey=S3CRET",
     "Internal Server Error: /a/12:S3CRET/",
     "/join/S3CRET/",
+    "/password-reset/MQ/S3CRET/",
     "whsec_a+/S3CRET=",
     "the token S3CRET-of-twilio",
 ]
