@@ -16,9 +16,9 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 DATABASE = "database.dump"
 SECRET_KEY = "secrets/secret_key"
-DEMO_PASSWORD = "secrets/demo_password"
+OTHER_SECRETS = ("secrets/demo_password", "secrets/metrics_token")
 UPLOADS = "uploads/imports"
-HOME_FILE = re.compile(rf"{SECRET_KEY}|{DEMO_PASSWORD}|{UPLOADS}/\w[\w.]*")
+HOME_FILE = re.compile("|".join([SECRET_KEY, *OTHER_SECRETS, rf"{UPLOADS}/\w[\w.]*"]))
 NEWER = "a newer Parcelwatch made this backup; upgrade before restoring it"
 DAMAGED = "this is not a Parcelwatch backup, or it is damaged or cut short"
 

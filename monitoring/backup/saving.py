@@ -42,7 +42,7 @@ def _write(backup: ZipFile, home: Path) -> None:
 def _open_home_files(home: Path, stack: ExitStack) -> dict[str, IO[bytes]]:
     """An open upload stays readable when a worker finishes and deletes it during the dump."""
     files: dict[str, IO[bytes]] = {}
-    for path in [home / archive.DEMO_PASSWORD, *(home / archive.UPLOADS).glob("*")]:
+    for path in [*map(home.joinpath, archive.OTHER_SECRETS), *(home / archive.UPLOADS).glob("*")]:
         name = path.relative_to(home).as_posix()
         if archive.HOME_FILE.fullmatch(name):
             with suppress(FileNotFoundError):

@@ -22,7 +22,10 @@ import json
 from django.apps import apps
 from django.conf import settings
 from django.test import Client
-rows = {m._meta.label: sorted(map(repr, m._base_manager.values_list())) for m in apps.get_models()}
+rows = {
+    model._meta.label: sorted(list(map(str, row)) for row in model._base_manager.values_list())
+    for model in apps.get_models()
+}
 client = Client(headers={"Authorization": f"Bearer {key}", "Host": "localhost"})
 file = client.get(f"/api/v1/attachments/{Attachment.objects.get().pk}/file/")
 print(json.dumps({
