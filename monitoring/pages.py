@@ -1,6 +1,6 @@
 """The addresses of everything that people open in a browser."""
 
-from django.urls import path
+from django.urls import include, path
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import conditional_page
 from django.views.decorators.vary import vary_on_cookie
@@ -48,6 +48,7 @@ urlpatterns = [
     path("admin/members/revoke/<int:pk>/", site.admin_view(revoke_page), name="revoke-invitation"),
     path("join/<str:token>", join_page, name="join"),
     path("admin/messages.js", cache_control(private=True, max_age=300)(messages), name="messages"),
+    path("password-reset/", include("core.password_reset")),
     path("language/", set_language, name="set_language"),
     path("admin/", site.urls),
 ]
