@@ -21,7 +21,6 @@ AWKWARD = {
 }
 USUAL = {"date": "2024-06-01", "date-time": "2024-06-01T00:00:00Z", "boolean": True}
 USUAL |= {"integer": 1, "number": 1.5, "email": "someone@example.org"}
-SPOILT_VALUES_PER_FIELD = 2
 LONG_POLL = "wait"
 RESOLVES_ADDRESSES = "/api/v1/contacts/"
 
@@ -58,7 +57,7 @@ class Examples:
             yield from ([value] for value in self.spoilt(schema["items"]))
         if "properties" not in schema:
             values = AWKWARD.get(schema.get("format"), AWKWARD.get(schema.get("type"), ["a\0b"]))
-            yield from self.random.sample(values, min(len(values), SPOILT_VALUES_PER_FIELD))
+            yield from values
 
     def requests(self, operation):
         asked = [each for each in operation.get("parameters", []) if each["in"] == "query"]
