@@ -44,7 +44,7 @@ def nudge(topic: str) -> None:
 
 def due_topics() -> list[str]:
     due = Pending.objects.filter(due_at__lte=timezone.now())
-    return list(due.values_list("topic", flat=True).distinct())
+    return list(due.order_by("topic").values_list("topic", flat=True).distinct())
 
 
 def drain(

@@ -180,7 +180,9 @@ def test_a_new_season_takes_over_the_risks(orchard):
     orchard.agency.load("parcels", register(2025).iloc[:2])
     orchard.agency.work()
     assert orchard.levels() == ["none", "none"]
-    assert Risk.objects.exclude(until=None).count() == 3
+    former = Risk.objects.filter(parcel__season__year=2024)
+    assert former.exists()
+    assert not former.filter(until=None)
 
 
 def test_a_station_with_no_parcels_has_its_own_alarm(orchard):

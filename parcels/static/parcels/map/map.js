@@ -180,7 +180,8 @@ class ClaimMap {
 
   #select(id) {
     this.#selected = id;
-    this.#map.setFilter("selected", isClaim(id));
+    // A linked case can open before the first tiles are asked for.
+    if (this.#map.getLayer("selected")) this.#map.setFilter("selected", isClaim(id));
   }
 
   #mark(element, place) {
