@@ -2,13 +2,19 @@
 
 import hashlib
 import secrets
+from functools import cache
 
-from django.db import transaction
+from django.db import DEFAULT_DB_ALIAS, transaction
+from django.db.models import TextField
 from django.utils import timezone
 
 from core import audit
 from core.actors import Actor, Role
-from core.models import ApiKey, Holding
+from core.api.statements import Slot, Statement
+from core.models import ApiKey, Holding, Organisation
+
+KEY_FIELDS = [field.attname for field in ApiKey._meta.concrete_fields]
+ORGANISATION_FIELDS = [field.attname for field in Organisation._meta.concrete_fields]
 
 
 def _digest(secret: str) -> str:
@@ -50,6 +56,18 @@ def revoke_key(actor: Actor, key: ApiKey) -> None:
 
 
 def actor_for_key(secret: str) -> Actor | None:
-    usable = ApiKey.objects.select_related("organisation").filter(revoked_at=None)
-    key = usable.filter(digest=_digest(secret)).first()
-    return key.actor() if key else None
+    """Asks the database every time, so that a revoked key stops working at once."""
+    for row in _usable_key().rows(digest=_digest(secret)):
+        key = ApiKey.from_db(DEFAULT_DB_ALIAS, KEY_FIELDS, row[: len(KEY_FIELDS)])
+        key.organisation = Organisation.from_db(
+            DEFAULT_DB_ALIAS, ORGANISATION_FIELDS, row[len(KEY_FIELDS) :]
+        )
+        return key.actor()
+    return None
+
+
+@cache
+def _usable_key() -> Statement:
+    keys = ApiKey.objects.filter(revoked_at=None, digest=Slot("digest", TextField())).order_by()
+    of_organisation = [f"organisation__{name}" for name in ORGANISATION_FIELDS]
+    return Statement(keys.values_list(*KEY_FIELDS, *of_organisation), prepared=True)

@@ -65,7 +65,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "core.middleware.limit_body_size",
     "monitoring.content_policy.content_policy",
-    "django.middleware.gzip.GZipMiddleware",
+    "core.middleware.QuickGZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -102,6 +102,8 @@ DATABASES = {
         "CONN_HEALTH_CHECKS": True,
     }
 }
+# Lets `Statement` prepare. Django's own cursors never do.
+DATABASES["default"].setdefault("OPTIONS", {}).setdefault("prepare_threshold", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 GDAL_LIBRARY_PATH = gdal_library_path()
 GEOS_LIBRARY_PATH = geos_library_path()
@@ -171,7 +173,7 @@ REST_FRAMEWORK = {
         "core.api.idempotency.ReplayCheck",
     ],
     "NUM_PROXIES": int(env.bool("PARCELWATCH_HTTPS", False)),
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["core.api.rendering.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "core.api.paging.KeysetPagination",
     "DEFAULT_SCHEMA_CLASS": "core.api.schema.ProblemSchema",

@@ -8,8 +8,8 @@ from django import forms
 from django.contrib.gis.db.models.functions import AsGeoJSON, ForcePolygonCW, Reverse
 from django.contrib.gis.geos import Polygon
 from django.db.models import Q, QuerySet
-from rest_framework.renderers import JSONRenderer
 
+from core.api.rendering import JSONRenderer
 from core.api.scoped import ScopedViewSet
 from core.places import Box, split_at_antimeridian
 

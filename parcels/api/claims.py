@@ -6,11 +6,11 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.actors import INSPECTORS, STAFF
+from core.api.rendering import JSONRenderer
 from core.api.spatial import SpatialViewSet, WithGeometry
 from parcels.api.filters import ClaimFilter
 from parcels.api.insight import WithDistances

@@ -5,12 +5,12 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.actors import ADMINS
 from core.api.negotiation import AnyAccept
+from core.api.rendering import JSONRenderer
 from core.api.scoped import ScopedViewSet
 from core.api.spatial import SpatialViewSet, WithGeometry
 from core.api.views import WorkSerializer
