@@ -15,8 +15,7 @@ from alerts.models import Alert, Event
 from alerts.models.episodes import Change, Condition, State
 from core import audit
 from core.actors import Actor
-from core.bulk import one_of
-from core.locks import Space, hold_until_commit
+from core.locks import Space, hold_until_commit, number_for
 
 CONDITION = [each.name for each in Condition._meta.fields]
 BATCH_ROWS = 2_000
@@ -43,7 +42,7 @@ class Finding:
 
 def open_alerts(organisation_id: int, kind: Kind) -> QuerySet[Alert]:
     """Locks them until the commit, so read the inputs of `report` after calling this."""
-    hold_until_commit(Space.EPISODES, organisation_id * 16 + list(Kind).index(kind))
+    hold_until_commit(Space.EPISODES, number_for(organisation_id, kind))
     return Alert.objects.filter(organisation=organisation_id, kind=kind).open()
 
 
@@ -60,7 +59,7 @@ def report(
     Worse takes effect at once, and better only once it has lasted for `settle`.
     """
     now = timezone.now()
-    current = open_alerts(organisation_id, kind).filter(subject__in=one_of(list(findings), "text"))
+    current = open_alerts(organisation_id, kind).filter(subject__in=list(findings))
     alerts = {alert.subject: alert for alert in current}
     changes: list[tuple[Alert, Change, bool]] = []
     touched = []
@@ -88,7 +87,8 @@ def report(
 @transaction.atomic
 def acknowledge(actor: Actor, alerts: QuerySet[Alert]) -> int:
     """Stops their escalation. Returns how many were not yet acknowledged or cleared."""
-    visible = Alert.objects.visible_to(actor).filter(pk__in=alerts.values("pk"))
+    ids = list(alerts.values_list("pk", flat=True))
+    visible = Alert.objects.visible_to(actor).filter(pk__in=ids)
     for kind in sorted(set(visible.values_list("kind", flat=True))):
         open_alerts(actor.organisation.pk, Kind(kind))
     active = list(visible.filter(state=State.ACTIVE))

@@ -23,23 +23,28 @@ LOOK_EVERY_S = 0.1
 # Per web process, whose other threads must stay free for other requests.
 _waiting_room = threading.BoundedSemaphore(4)
 
+# Shifted ids keep their order, and need no join as ranks would. PostgreSQL joins row by row to a
+# table that its statistics call empty. With `+ 0` it cannot seek the least id among all events.
 NUMBER_NEW_EVENTS = """
-    UPDATE alerts_event AS event
-    SET position = (SELECT COALESCE(max(position), 0) FROM alerts_event) + new.rank
-    FROM (
-        SELECT id, row_number() OVER (ORDER BY id) AS rank FROM alerts_event WHERE position IS NULL
-    ) AS new
-    WHERE event.id = new.id
+    UPDATE alerts_event
+    SET position = id + 1 + (SELECT COALESCE(max(position), 0) FROM alerts_event)
+        - (SELECT min(id + 0) FROM alerts_event WHERE position IS NULL)
+    WHERE position IS NULL
 """
+LAST_OR_NULL = "SELECT position FROM alerts_event ORDER BY position DESC NULLS FIRST LIMIT 1"
 
 
 def head() -> int:
-    """The last position, once every committed event has one."""
-    if Event.objects.filter(position=None).exists():
-        with transaction.atomic(), connection.cursor() as cursor:
+    """The last position, once every committed event has one. Positions have gaps."""
+    with connection.cursor() as cursor:
+        cursor.execute(LAST_OR_NULL)
+        [last] = cursor.fetchone() or [0]
+        if last is not None:
+            return last
+        with transaction.atomic():
             hold_until_commit(Space.FEED)
             cursor.execute(NUMBER_NEW_EVENTS)
-    return Event.objects.aggregate(last=Max("position"))["last"] or 0
+    return Event.objects.aggregate(last=Max("position"))["last"]
 
 
 def read(

@@ -1,8 +1,10 @@
 """PostgreSQL's advisory locks. Each has a space of its own, and a number within it."""
 
-from enum import IntEnum, unique
+from enum import Enum, IntEnum, unique
 
 from django.db import connection
+
+MAX_KINDS = 16
 
 
 @unique
@@ -15,6 +17,11 @@ class Space(IntEnum):
     IDEMPOTENCY = 6
     RISKS = 7
     PENDING = 8
+
+
+def number_for(organisation_id: int, kind: Enum) -> int:
+    """For a space in which each organisation has a lock of each kind."""
+    return organisation_id * MAX_KINDS + list(type(kind)).index(kind)
 
 
 def hold_until_commit(space: Space, number: int = 0) -> None:

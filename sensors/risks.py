@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from core import bulk
-from core.locks import Space, hold_until_commit
+from core.locks import Space, hold_until_commit, number_for
 from parcels.models import Parcel, Season
 from sensors.models import Risk
 
@@ -50,12 +50,15 @@ UPSERT = """
 
 def take_turn(organisation_id: int, kind: Risk.Kind) -> None:
     """Call before reading an assessment's inputs, so that an older one never lands last."""
-    hold_until_commit(Space.RISKS, organisation_id * 16 + Risk.Kind.values.index(kind))
+    hold_until_commit(Space.RISKS, number_for(organisation_id, kind))
+
+
+def latest_season(organisation_id: int) -> Season | None:
+    return Season.objects.filter(organisation=organisation_id).order_by("-year").first()
 
 
 def present_parcels(organisation_id: int) -> QuerySet[Parcel]:
-    """Those of the latest season."""
-    latest = Season.objects.filter(organisation=organisation_id).order_by("-year").first()
+    latest = latest_season(organisation_id)
     return Parcel.objects.filter(season=latest) if latest else Parcel.objects.none()
 
 
@@ -70,9 +73,8 @@ def store_risks(organisation_id: int, kind: Risk.Kind, assessed: Iterable[Assess
 
 def end_past_risks(organisation_id: int) -> None:
     """A new season's parcels replace the old."""
-    latest = Season.objects.filter(organisation=organisation_id).order_by("-year").first()
     current = Risk.objects.filter(organisation=organisation_id, until=None)
-    current.exclude(parcel__season=latest).update(until=timezone.now())
+    current.exclude(parcel__season=latest_season(organisation_id)).update(until=timezone.now())
 
 
 def public_details(details: dict[str, Any]) -> dict[str, Any]:

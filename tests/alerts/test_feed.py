@@ -6,7 +6,7 @@ import sqlite3
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import httpx
@@ -23,7 +23,7 @@ from tests.harness.alerting import finding
 
 FEED = "/api/v1/alerts/feed/"
 KINDS = [Kind.FROST, Kind.RUST, Kind.SENSOR, Kind.SOIL_WATER]  # one kind's writers take turns
-PATIENCE_S = 20
+HANG_S = 600
 
 
 class CrashError(Exception):
@@ -64,15 +64,18 @@ def race(agency, rounds, batch):
             findings = {f"{number}:{n}": finding() for n in range(batch)}
             report(agency.organisation.pk, kind, findings)
             written.set()
-            assert may_commit.wait(PATIENCE_S)
+            may_commit.wait()
 
-    with ThreadPoolExecutor(len(KINDS) + 1) as pool:
+    with ThreadPoolExecutor(len(KINDS) + 1) as pool, ExitStack() as at_the_end:
         for number in range(rounds):
             writers = []
             for kind in KINDS:
                 written, may_commit = threading.Event(), threading.Event()
-                writers.append((may_commit, pool.submit(write, kind, number, written, may_commit)))
-                assert written.wait(PATIENCE_S)
+                at_the_end.callback(may_commit.set)
+                writer = pool.submit(write, kind, number, written, may_commit)
+                writer.add_done_callback(lambda _, written=written: written.set())  # if it fails
+                writers.append((may_commit, writer))
+                assert written.wait(HANG_S)
             shuffler.shuffle(writers)
             for may_commit, writer in writers:
                 may_commit.set()
