@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.contrib.gis.geos import Polygon
-from django.db.models import QuerySet
+from django.contrib.gis.geos import GEOSGeometry, MultiPolygon, Polygon
+from django.db.models import Q, QuerySet
+from numpy.typing import NDArray
 
 from core import bulk
 from core.places import boxes_around
@@ -17,6 +18,7 @@ from sensors.risks import present_parcels
 REACH_M = 10_000
 # Beyond this many stations, reading every parcel is quicker than searching round each.
 MAX_SEARCHES = 50
+GRID_DEGREES, GRID_REACH_M = 0.1, 8_000  # no place is further than this from a point of the grid
 
 
 class Link(NamedTuple):
@@ -65,7 +67,14 @@ def link_stations(
     if not rows:
         return
     longitude, latitude, altitude_m = np.array([row[2:] for row in rows], float).T
-    stations = stations_of(organisation_id).filter(active=True).in_bulk()
+    known = Site.objects.filter(organisation=organisation_id)
+    sites = {
+        site.parcel_id: site
+        for site in known.filter(parcel_id__in=bulk.one_of([row[1] for row in rows], "text"))
+    }
+    assigned = {site.station_id for site in sites.values()}
+    wanted = Q(location__intersects=_surroundings(longitude, latitude)) | Q(pk__in=assigned)
+    stations = stations_of(organisation_id).filter(wanted, active=True).in_bulk()
     fit = {pk for pk, station in stations.items() if is_fit(station)}
     chosen = np.zeros(len(rows), np.int64)
     for candidates in sorted(stations), sorted(fit):
@@ -75,11 +84,6 @@ def link_stations(
                 longitude, latitude, altitude_m, places, max_distance_m=REACH_M
             )
             chosen = np.where(nearest >= 0, np.array(candidates)[nearest], chosen)
-    known = Site.objects.filter(organisation=organisation_id)
-    sites = {
-        site.parcel_id: site
-        for site in known.filter(parcel_id__in=bulk.one_of([row[1] for row in rows], "text"))
-    }
     picks: list[Any] = chosen.tolist()
     for at, row in enumerate(rows):
         site = sites.get(row[1])
@@ -94,3 +98,14 @@ def link_stations(
     apart_m = distances_m(longitude, latitude, *theirs).round().tolist()
     for row, pk, distance_m in zip(rows, picks, apart_m, strict=True):
         yield Link._make([*row, sites.get(row[1]), stations.get(pk), distance_m if pk else None])
+
+
+def _surroundings(longitude: NDArray, latitude: NDArray) -> GEOSGeometry:
+    """Holds every station that is within reach of one of these places."""
+    points = np.unique(np.round((longitude + 1j * latitude) / GRID_DEGREES)) * GRID_DEGREES
+    boxes = [
+        Polygon.from_bbox(box)
+        for point in points.tolist()
+        for box in boxes_around(point.real, point.imag, REACH_M + GRID_REACH_M)
+    ]
+    return MultiPolygon(boxes, srid=4326).unary_union

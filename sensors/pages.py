@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from core.actors import STAFF, Role
 from core.admin.site import actor_of, site
 from parcelwatch.frost.levels import ALARM_C, ALERT_C
+from parcelwatch.soil.series import MAX_FROM_MIDDLE, STRAY_YEARS
 from parcelwatch.weather.variables import VARIABLES
 from sensors.frost.forecasts import STALE_AFTER
 from sensors.models import Device, Level
@@ -24,36 +25,32 @@ def sensors_page(request: HttpRequest) -> HttpResponse:
     return render(request, "sensors/list.html", site.each_context(request) | context)
 
 
-def station_page(request: HttpRequest, pk: int) -> HttpResponse:
+def _device_page(request: HttpRequest, pk: int, kind: Device.Kind) -> HttpResponse:
     actor = actor_of(request)
     if actor is None:
         return redirect("admin:index")
-    station = get_object_or_404(Device.objects.visible_to(actor), pk=pk, kind=Device.Kind.STATION)
+    device = get_object_or_404(Device.objects.visible_to(actor), pk=pk, kind=kind)
+    first_at, last_at = device.first_reading_at, device.last_reading_at
+    may_advise = actor.may_write(STAFF)
     context = {
-        "title": station.name,
+        "title": device.name,
         "in_sensors": True,
-        "station_id": str(pk),
+        "device": device,
         "is_farmer": actor.role == Role.FARMER,
-        "config": _config() | {"station": pk},
+        "may_advise": may_advise,
+        "has_strays": first_at and last_at and last_at - first_at > MAX_FROM_MIDDLE,
+        "stray_years": STRAY_YEARS,
+        "config": _config() | {kind.value: pk, "mayAdvise": may_advise},
     }
-    return render(request, "sensors/station.html", site.each_context(request) | context)
+    return render(request, f"sensors/{kind}.html", site.each_context(request) | context)
+
+
+def station_page(request: HttpRequest, pk: int) -> HttpResponse:
+    return _device_page(request, pk, Device.Kind.STATION)
 
 
 def probe_page(request: HttpRequest, pk: int) -> HttpResponse:
-    actor = actor_of(request)
-    if actor is None:
-        return redirect("admin:index")
-    probe = get_object_or_404(Device.objects.visible_to(actor), pk=pk, kind=Device.Kind.PROBE)
-    may_advise = actor.may_write(STAFF)
-    context = {
-        "title": probe.name,
-        "in_sensors": True,
-        "probe_id": str(pk),
-        "parcel": probe.parcel,
-        "may_advise": may_advise,
-        "config": _config() | {"probe": pk, "mayAdvise": may_advise},
-    }
-    return render(request, "sensors/probe.html", site.each_context(request) | context)
+    return _device_page(request, pk, Device.Kind.PROBE)
 
 
 def _config() -> dict[str, object]:

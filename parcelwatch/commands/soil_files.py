@@ -11,6 +11,7 @@ from parcelwatch.errors import InputError
 from parcelwatch.readers.loggers import Kind, read_readings
 from parcelwatch.readers.loggers.zones import zone_named
 from parcelwatch.readers.report import Report
+from parcelwatch.soil.series import STRAY_YEARS, stray_readings
 from parcelwatch.soil.study import split_probes
 from parcelwatch.writers import write_table
 
@@ -28,7 +29,14 @@ class SoilFiles:
     def probes(
         self, path: Path, units: dict[str, str], columns: dict[str, str]
     ) -> dict[str, pd.DataFrame]:
-        return split_probes(self._read(path, "probe", units, columns))
+        probes = split_probes(self._read(path, "probe", units, columns))
+        for probe, frame in probes.items():
+            if len(times := frame["time"][stray_readings(frame)]):
+                say(
+                    f"Warning: {probe}: readings over {STRAY_YEARS} years from the rest are left "
+                    f"out: {len(times):,}, the first at {self.spell(times.min())}. Check the clock."
+                )
+        return probes
 
     def rain(self, path: Path) -> pd.Series:
         frame = self._read(path, "station", {}, {})

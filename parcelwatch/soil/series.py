@@ -18,7 +18,8 @@ LONGEST_DROPOUT = timedelta(hours=12)
 RETIRED_AFTER = timedelta(days=2)
 LAYOUT_SPAN = timedelta(days=7)
 LAYOUT_READINGS = 100
-MAX_FROM_MIDDLE = timedelta(days=15 * 365)
+STRAY_YEARS = 15
+MAX_FROM_MIDDLE = timedelta(days=STRAY_YEARS * 365)
 
 
 @dataclass(frozen=True)
@@ -48,18 +49,14 @@ class ProbeSeries:
 def probe_series(
     frame: pd.DataFrame, *, root_depth_cm: float | None = None, layout: Layout | None = None
 ) -> ProbeSeries:
-    """Grids `time`, `depth_cm` and `moisture`. A `layout` continues an earlier series.
+    """Grids `time`, `depth_cm` and `moisture`, less any `stray_readings`.
 
-    Readings over 15 years from the middle one are left out: they come from a clock that was reset.
+    A `layout` continues an earlier series.
     """
     moisture = frame["moisture"].to_numpy(float, na_value=np.nan)
     moments = pd.DatetimeIndex(frame["time"])
-    usable = np.isfinite(moisture) & ~moments.isna()
-    seconds = moments.to_numpy("datetime64[s]").view(np.int64)
-    if usable.any():
-        middle = np.quantile(seconds[usable], 0.5, method="higher")
-        usable &= np.abs(seconds - middle) <= MAX_FROM_MIDDLE.total_seconds()
-    seconds = seconds[usable]
+    usable = np.isfinite(moisture) & ~moments.isna() & ~stray_readings(frame)
+    seconds = moments.to_numpy("datetime64[s]").view(np.int64)[usable]
     depths = frame["depth_cm"].to_numpy(float, na_value=np.nan)[usable]
     depths[np.isnan(depths)] = 0
     layout = layout or _layout(seconds, depths)
@@ -92,6 +89,17 @@ def probe_series(
         root_depth_cm=root_depth_cm,
         layout=layout,
     )
+
+
+def stray_readings(frame: pd.DataFrame) -> NDArray[np.bool_]:
+    """Those so far from the middle one that they must come from a clock that was reset."""
+    moments = pd.DatetimeIndex(frame["time"])
+    read = frame["moisture"].notna().to_numpy() & ~moments.isna()
+    if not read.any():
+        return read
+    seconds = moments.to_numpy("datetime64[s]").view(np.int64)
+    middle = np.quantile(seconds[read], 0.5, method="higher")
+    return read & (np.abs(seconds - middle) > MAX_FROM_MIDDLE.total_seconds())
 
 
 def _layout(seconds: NDArray[np.int64], depths: Floats) -> Layout:

@@ -10,7 +10,9 @@ from django.utils import timezone
 
 from alerts.models import Alert, Event
 from core.actors import Role
+from parcels.models import Parcel
 from sensors.clock import note_due_devices
+from sensors.coverage import link_stations
 from sensors.frost import stations
 from sensors.models import Device, Risk
 from sensors.readings import store_readings
@@ -177,12 +179,28 @@ def test_risks_and_sites_stay_within_their_holding_and_organisation(orchard):
 
 def test_a_new_season_takes_over_the_risks(orchard):
     orchard.report(15, 18, days=5)
+    own = Risk.objects.filter(organisation=orchard.agency.organisation)
+    # Parcels may have been unknown until the first readings were assessed. Those rows ended then.
+    orchard.now += timedelta(minutes=1)
     orchard.agency.load("parcels", register(2025).iloc[:2])
     orchard.agency.work()
     assert orchard.levels() == ["none", "none"]
-    former = Risk.objects.filter(parcel__season__year=2024)
-    assert former.exists()
-    assert not former.filter(until=None)
+    ended = own.filter(until=orchard.now).values_list("parcel__season__year", flat=True)
+    assert list(ended) == [2024] * 3
+    assert own.filter(until=None).count() == 2
+
+
+def test_only_stations_that_could_serve_are_read(orchard):
+    orchard.add_station("Edge", 10.87)  # 9.7 km from the first parcel
+    orchard.add_station("Far", 13.0)
+    parcels, seen = Parcel.objects.filter(parcel_id="000"), set()
+
+    def is_fit(station):
+        seen.add(station.name)
+        return station.name != "Valley"
+
+    [link] = link_stations(orchard.agency.organisation.pk, parcels, is_fit)
+    assert (link.station.name, seen) == ("Edge", {"Edge", "Valley"})
 
 
 def test_a_station_with_no_parcels_has_its_own_alarm(orchard):

@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from alerts.models import Alert, Event
 from core.actors import Role
+from core.members import set_role
+from core.models import User
 from core.models import AuditEntry
 from parcels.models import Parcel
 from parcelwatch.soil.detect import find_cycles
@@ -237,3 +239,14 @@ def test_a_farmer_reads_their_own_probe_and_changes_nothing(field):
     ):
         answers = [getattr(each, method)(f"{field.url}{path}/").status_code for each in clients]
         assert answers == [403, 403, 404]
+
+
+def test_the_page_tells_of_readings_from_a_reset_clock(field, client):
+    user = User.objects.create_user("adviser")
+    set_role(field.agency.actor, user, Role.ADVISER)
+    client.force_login(user)
+    page, readings = f"/admin/probes/{field.probe.pk}/", soil(3)
+    field.report(readings, 3)
+    assert "are left out" not in client.get(page).text
+    field.report(readings[:1].assign(time=pd.Timestamp("2000-01-01", tz="UTC")), 3)
+    assert "are left out" in client.get(page).text

@@ -43,6 +43,12 @@ def test_cycles_with_everything_known(probe):
     assert "flat: no cycles. " in result.stderr
 
 
+def test_a_reading_from_a_reset_clock_is_named(probe):
+    stray = probe.frame[:1].assign(time=pd.Timestamp("2000-01-01", tz="UTC"))
+    pd.concat([stray, probe.frame]).to_csv("in.csv", index=False)
+    assert "left out: 1, the first at 2000-01-01" in run("cycles in.csv -o out.csv").stderr
+
+
 def test_backtest_and_schedule(probe):
     run("backtest in.csv --test-from 2024-06-08 -o out.csv")
     table = pd.read_csv("out.csv")
