@@ -5,97 +5,114 @@ only the claims that have changed since, so it is never behind the database.
 """
 
 import io
-import itertools
 import threading
-from dataclasses import dataclass, field
+import uuid
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, Self
-from uuid import UUID
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from django.db import connection
-from django.db.models import Count, F, FloatField, Func, Max, Q, QuerySet
-from django.db.models.functions import Coalesce
-from numpy.typing import NDArray
+from django.db import connection, transaction
+from django.db.models import Q
+from django.db.models.expressions import RawSQL
 
 from core.actors import STAFF, Actor
-from parcels.models import Claim, ClaimChange, Season, StoredOverview
-from parcels.packing import MARKER_KINDS
-from parcelwatch.claims.marker_kinds import Marker
+from parcels.models import ClaimChange, Season, StoredOverview
+from parcels.overview_index import PICKS, ClaimIndex, Filters, sort_by_place
+from parcels.overview_table import NOBODY, STATUS_WORDS, ClaimTable, fetch_binary
 
-FILTERS = {"season", "crop", "status", "verdict", "marker"}
+FILTERS = {"crop", "status", "verdict", "marker", "holding", "assignee", "sample"}
 SEASONS_IN_MEMORY = 8
-BATCH_ROWS = 50_000
-WORDS = ("crop", "status", "verdict")
-EDGES = {"west": "ST_XMin", "south": "ST_YMin", "east": "ST_XMax", "north": "ST_YMax"}
-NUMBERS = {"pk": "i8", "priority": "f8", "marker_bits": "i2"} | dict.fromkeys(EDGES, "f4")
-PLACE_BITS = 32  # `x` and `y` number the tiles of this zoom
-NO_PRIORITY = -2.0  # below that of any assessment
+MAX_RECENT_CLAIMS = 10_000
+
+# Transactions commit in any order, so a reader remembers those that were open when it last looked.
+NEWS = """
+    WITH now AS (
+        SELECT pg_snapshot_xmax(snapshot)::text::int8 AS first_unseen,
+               pg_current_xact_id_if_assigned()::text::int8 AS own,
+               ARRAY(SELECT pg_snapshot_xip(snapshot)::text::int8) AS others
+        FROM pg_current_snapshot() AS snapshot
+    )
+    SELECT (SELECT id FROM parcels_storedoverview WHERE season_id = %(season)s),
+           EXISTS (SELECT FROM parcels_run WHERE season_id = %(season)s),
+           first_unseen, array_remove(others || own, NULL),
+           ARRAY(
+               SELECT claim_id FROM parcels_claimchange
+               WHERE season_id = %(season)s AND transaction_id >= %(first_unseen)s
+                 -- A restored backup brings ids that this server has yet to reach.
+                 AND (transaction_id < first_unseen OR transaction_id = own OR %(first_unseen)s = 0)
+               UNION ALL
+               SELECT claim_id FROM parcels_claimchange
+               WHERE season_id = %(season)s AND transaction_id = ANY(%(open)s::int8[])
+           )
+    FROM now
+"""
 
 
 @dataclass(frozen=True)
 class Overview:
-    """The columns in `WORDS` hold positions in `words`."""
+    """It never changes, so threads share it. Changed claims move to the small second part."""
 
-    columns: dict[str, NDArray[Any]]
-    words: list[str]
+    settled: ClaimIndex
+    recent: ClaimIndex
 
     @classmethod
-    def read(cls, season: Season, which: Q, words: list[str]) -> Self:
-        from core.bulk import read_rows  # pandas, which few requests need
+    def of(cls, settled: ClaimIndex) -> Self:
+        return cls(settled, ClaimIndex.of(settled.table.take(np.empty(0, int))))
 
-        claims = Claim.objects.assessed_for(Actor.operator(season.organisation))
-        rows = claims.filter(which, parcel__season=season).annotate(
-            priority=Coalesce(F("current__priority"), NO_PRIORITY),
-            marker_bits=Coalesce(F("current__marker_bits"), 0),
-            **{
-                edge: Func("parcel__geometry", function=function, output_field=FloatField())
-                for edge, function in EDGES.items()
-            },
+    @property
+    def parts(self) -> list[ClaimIndex]:
+        return [self.settled, self.recent] if len(self.recent.table) else [self.settled]
+
+    def updated(self, fresh: ClaimTable) -> Self:
+        settled, recent = (
+            replace(part, outdated=np.union1d(part.outdated, part.rows_of(fresh["pk"])))
+            for part in (self.settled, self.recent)
         )
-        names = [*NUMBERS, *WORDS, "parcel__longitude", "parcel__latitude"]
-        stream = read_rows(rows.values_list(*names))
-        codes = {word: code for code, word in enumerate(words)}
-        batches = [_columns(dict.fromkeys(names, ()), codes)]
-        while batch := list(itertools.islice(stream, BATCH_ROWS)):
-            batches.append(_columns(dict(zip(names, zip(*batch, strict=True), strict=True)), codes))
-        return cls(_joined(batches), list(codes))
+        changed = ClaimTable.joined([recent.current(), fresh])
+        if len(changed) > MAX_RECENT_CLAIMS:
+            return self.of(ClaimIndex.of(ClaimTable.joined([settled.current(), changed])))
+        return type(self)(settled, ClaimIndex.of(changed))
 
-    def updated(self, season: Season, changes: QuerySet[ClaimChange]) -> Self:
-        fresh = self.read(season, Q(pk__in=changes.values("claim_id")), self.words)
-        kept = ~np.isin(self.columns["pk"], fresh.columns["pk"])
-        unchanged = {name: column[kept] for name, column in self.columns.items()}
-        return type(self)(_joined([unchanged, fresh.columns]), fresh.words)
+    def statuses_and_bounds(self, filters: Filters) -> tuple[dict[str, int], list[float] | None]:
+        """Bounds are to about a metre."""
+        counts, outermost = Counter[str](), []
+        for part in self.parts:
+            chosen = part.choose(filters)
+            for code, status in enumerate(STATUS_WORDS):
+                counts[status] += int(np.count_nonzero(chosen & (part.table["status"] == code)))
+            outermost.append((part.table, part.outermost(chosen)))
+        if not counts.total():
+            return counts, None
+        bounds = [
+            pick.reduce(np.concatenate([table[edge][rows] for table, rows in outermost]))
+            for edge, pick in PICKS.items()
+        ]
+        return counts, [round(float(edge), 6) for edge in bounds]
 
-    def choose(self, filters: dict[str, Any]) -> NDArray[np.bool_]:
-        """What `ClaimFilter` would choose within the season."""
-        chosen = np.ones(len(self.columns["pk"]), bool)
-        for name in filters.keys() & WORDS:
-            wanted = filters[name] if name == "status" else [filters[name]]
-            chosen &= np.array([word in wanted for word in self.words]).take(self.columns[name])
-        if "marker" in filters:
-            bit = 1 << MARKER_KINDS.index(Marker(filters["marker"]))
-            chosen &= self.columns["marker_bits"] & bit > 0
-        return chosen
+    def crop_counts(self) -> dict[str, int]:
+        counts = Counter[str]()
+        for part in self.parts:
+            gone = np.bincount(part.table["crop"][part.outdated], minlength=len(part.crop_counts))
+            left = (part.crop_counts - gone).tolist()
+            counts += Counter(dict(zip(part.table.crops, left, strict=False)))
+        return counts
 
-    def counts(self, name: str, chosen: NDArray[np.bool_]) -> dict[str, int]:
-        counts = np.bincount(self.columns[name][chosen]).tolist()
-        return {word: count for word, count in zip(self.words, counts, strict=False) if count}
 
-    def bounds(self, chosen: NDArray[np.bool_]) -> list[float] | None:
-        """To about a metre."""
-        if not chosen.any():
-            return None
-        picks = zip(EDGES, (np.min, np.min, np.max, np.max), strict=True)
-        return [round(float(pick(self.columns[edge][chosen])), 6) for edge, pick in picks]
+class _News(NamedTuple):
+    key: uuid.UUID | None = None  # of the stored overview
+    is_logged: bool = False  # new claims are not, until the season's first run is queued
+    first_unseen: int = 0
+    open_transactions: list[int] = []
+    claim_ids: list[int] = []
 
 
 @dataclass
-class _Loaded:
-    key: UUID | None = None
-    overview: Overview | None = None
-    last_change: int = 0
-    change_count: int = 0
+class _Slot:
+    held: tuple[Overview | None, _News] = (None, _News())
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -103,74 +120,95 @@ def store_overview(season: Season) -> None:
     """Call it in the transaction that made a run current."""
     # Forget first: a change that commits in between is then read now and noted too, never lost.
     ClaimChange.objects.filter(season_id=season.pk).delete()
-    with connection.cursor() as cursor:
-        # The planner has no statistics of the new run yet, and would take it for a single row.
-        cursor.execute("SET LOCAL enable_nestloop = off")
-        overview, packed = Overview.read(season, Q(), [""]), io.BytesIO()
-        cursor.execute("SET LOCAL enable_nestloop = DEFAULT")
-    arrays: dict[str, Any] = overview.columns | {"words": np.array(overview.words)}
-    np.savez(packed, **arrays)
+    table, by_id = sort_by_place(_read_whole(season))
+    arrays: dict[str, Any] = {"by_id": by_id, "names": table.names, "crops": np.array(table.crops)}
+    packed = io.BytesIO()
+    np.savez(packed, **table.columns, **arrays)
     StoredOverview.objects.filter(season=season).delete()
-    StoredOverview.objects.create(season=season, columns=packed.getvalue())
+    fetch_binary(
+        "INSERT INTO parcels_storedoverview (id, season_id, columns) VALUES (%s, %s, %b) "
+        "RETURNING id",
+        [uuid.uuid4(), season.pk, packed.getbuffer()],
+    )
 
 
 def overview_for(actor: Actor, season: Season) -> Overview | None:
-    """None before the first run, and for farmers, who see less than it holds."""
+    """None for farmers, who see less than it holds, and until the first run is queued."""
     if actor.role not in STAFF or season.organisation_id != actor.organisation.pk:
         return None
-    key = StoredOverview.objects.filter(season=season).values_list("pk", flat=True).first()
-    if key is None:
+    slot = _slot(season.pk)
+    overview, seen = slot.held
+    if overview:
+        news = _news(season, seen)
+        if news.key == seen.key and not news.claim_ids:
+            return overview
+    with slot.lock:
+        overview, news = _catch_up(season, *slot.held)
+        slot.held = overview, news._replace(claim_ids=[])
+        return overview
+
+
+def overview_filters(actor: Actor, filters: Filters) -> Filters | None:
+    """`ClaimFilter`'s values as the overview takes them. None if only the database can tell."""
+    if not filters.keys() <= FILTERS:
         return None
-    loaded = _slot(season.pk)
-    with loaded.lock:
-        if loaded.key != key:
-            loaded.overview, loaded.key = _load(key), key
-            loaded.last_change = loaded.change_count = 0
-        _catch_up(loaded, season)
-        return loaded.overview
+    numbers = {name: filters[name] for name in filters.keys() & {"holding", "assignee"}}
+    if numbers.get("assignee") == "me":
+        numbers["assignee"] = actor.user.pk if actor.user else NOBODY
+    # No row has the id 0, which here stands for nobody.
+    ids = {name: NOBODY if who == "none" else int(who) or -1 for name, who in numbers.items()}
+    return filters | ids
 
 
 @lru_cache(SEASONS_IN_MEMORY)
-def _slot(season_id: int) -> _Loaded:
-    return _Loaded()
+def _slot(season_id: int) -> _Slot:
+    return _Slot()
 
 
-def _load(key: UUID) -> Overview | None:
-    """None if a new run has just replaced it."""
-    packed = StoredOverview.objects.filter(pk=key).values_list("columns", flat=True).first()
-    if packed is None:
+def _news(season: Season, seen: _News) -> _News:
+    since = {"first_unseen": seen.first_unseen, "open": seen.open_transactions}
+    with connection.cursor() as cursor:
+        cursor.execute(NEWS, {"season": season.pk, **since})
+        return _News(*cursor.fetchone())
+
+
+def _catch_up(
+    season: Season, overview: Overview | None, seen: _News
+) -> tuple[Overview | None, _News]:
+    news = _news(season, seen)
+    if not news.is_logged:
+        return None, _News()
+    if overview and news.key != seen.key:
+        return _catch_up(season, None, _News())
+    if news.key is None and not overview:
+        return Overview.of(ClaimIndex.of(_read_whole(season))), news
+    overview = overview or _load(news.key)
+    if overview is None:  # a new run has just replaced it
+        return _catch_up(season, None, _News())
+    if news.claim_ids:
+        changed = Q(pk__in=RawSQL("SELECT unnest(%s::int8[])", [list(set(news.claim_ids))]))
+        overview = overview.updated(ClaimTable.read(season, changed, overview.recent.table.crops))
+    return overview, news
+
+
+def _load(key: uuid.UUID | None) -> Overview | None:
+    stored = fetch_binary("SELECT columns FROM parcels_storedoverview WHERE id = %s", [key])
+    if not stored:
         return None
-    columns = dict(np.load(io.BytesIO(packed)))
-    return Overview(columns, columns.pop("words").tolist())
+    columns = dict(np.load(io.BytesIO(stored.pop()[0])))
+    by_id, names, crops = (columns.pop(name) for name in ("by_id", "names", "crops"))
+    return Overview.of(ClaimIndex.of_sorted(ClaimTable(columns, names, crops.tolist()), by_id))
 
 
-def _catch_up(loaded: _Loaded, season: Season) -> None:
-    changes = ClaimChange.objects.filter(season_id=season.pk)
-    now = changes.aggregate(
-        last=Max("pk", default=0),
-        count=Count("pk"),
-        earlier=Count("pk", filter=Q(pk__lte=loaded.last_change)),
-    )
-    if loaded.overview is None or now["count"] == loaded.change_count:
-        return
-    # Ids are drawn before their transactions commit, so an earlier one may turn up late.
-    if now["earlier"] == loaded.change_count:
-        changes = changes.filter(pk__gt=loaded.last_change)
-    loaded.overview = loaded.overview.updated(season, changes)
-    loaded.last_change, loaded.change_count = now["last"], now["count"]
+def _read_whole(season: Season) -> ClaimTable:
+    # The planner may have no statistics of the run yet, and would take it for a single row.
+    with _planned_with({"enable_nestloop": "off", "enable_sort": "off"}):
+        return ClaimTable.read(season, Q(), [])
 
 
-def _columns(values: dict[str, tuple], codes: dict[str, int]) -> dict[str, NDArray[Any]]:
-    columns = {name: np.array(values[name], kind) for name, kind in NUMBERS.items()}
-    for name in WORDS:
-        coded = [codes.setdefault(word or "", len(codes)) for word in values[name]]
-        columns[name] = np.array(coded, "i4")
-    across = np.array(values["parcel__longitude"]) / 360 + 0.5
-    down = 0.5 - np.arcsinh(np.tan(np.radians(values["parcel__latitude"]))) / (2 * np.pi)
-    for name, share in ("x", across), ("y", down):
-        columns[name] = (share * 2**PLACE_BITS).clip(0, 2**PLACE_BITS - 1).astype("u4")
-    return columns
-
-
-def _joined(parts: list[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+@contextmanager
+def _planned_with(settings: dict[str, str]) -> Iterator[None]:
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(";".join(f"SET LOCAL {name} = '{to}'" for name, to in settings.items()))
+        yield
+        transaction.set_rollback(True)  # which undoes the settings

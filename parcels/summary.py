@@ -8,21 +8,20 @@ from django.db.models import Count, QuerySet
 from core.actors import Actor
 from core.models import Job
 from parcels.models import Claim, Season, Status
-from parcels.overview import FILTERS, overview_for
+from parcels.overview import overview_filters, overview_for
 
 
 def summarise(
     actor: Actor, season: Season, chosen: QuerySet, filters: dict[str, Any]
 ) -> dict[str, Any]:
     """Statuses and bounds are those of the claims `chosen` by `filters`; crops are of them all."""
-    overview = overview_for(actor, season)
-    if overview and filters.keys() <= FILTERS - {"season"}:
-        rows = overview.choose(filters)
-        counts, bounds = overview.counts("status", rows), overview.bounds(rows)
+    overview, wanted = overview_for(actor, season), overview_filters(actor, filters)
+    if overview and wanted is not None:
+        counts, bounds = overview.statuses_and_bounds(wanted)
     else:
         counts, bounds = _counts_and_bounds(chosen.filter(parcel__season=season))
     if overview:
-        crops = overview.counts("crop", overview.choose({}))
+        crops = overview.crop_counts()
     else:
         everything = Claim.objects.visible_to(actor).filter(parcel__season=season)
         crops = dict(everything.values_list("crop").annotate(Count("pk")))

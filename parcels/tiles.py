@@ -7,13 +7,13 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Case, F, QuerySet, When
 
+from core.vector_tiles import EXTENT
 from parcels.models import Status
 
 MAX_ZOOM = 24
 OUTLINES_FROM_ZOOM = 11
 ALWAYS_OUTLINES_FROM_ZOOM = 13
 MAX_OUTLINES = 2000
-EXTENT = 4096
 # Outlines would be specks when zoomed out, so each cell shows its most pressing row.
 CELLS_ACROSS = 64
 MARGIN = 1 / CELLS_ACROSS
@@ -53,9 +53,8 @@ def parcels_tile(rows: QuerySet, layer: str, properties: str, zoom: int, x: int,
 
     They hold `id`, `pressing` (lowest first) and `priority` (highest first).
     """
-    west, north = _corner(zoom, x - MARGIN, y - MARGIN)
-    east, south = _corner(zoom, x + 1 + MARGIN, y + 1 + MARGIN)
-    inside = rows.filter(parcel__geometry__bboverlaps=Polygon.from_bbox((west, south, east, north)))
+    box = Polygon.from_bbox(tile_box(zoom, x, y, MARGIN))
+    inside = rows.filter(parcel__geometry__bboverlaps=box)
     shown = inside.order_by().annotate(
         name=F("parcel__parcel_id"),
         outline=F("parcel__geometry"),
@@ -88,6 +87,13 @@ def outline_limit(zoom: int) -> int | None:
     if zoom >= ALWAYS_OUTLINES_FROM_ZOOM:
         return None
     return MAX_OUTLINES if zoom >= OUTLINES_FROM_ZOOM else 0
+
+
+def tile_box(zoom: int, x: int, y: int, margin: float) -> tuple[float, float, float, float]:
+    """West, south, east and north. `margin` is a share of the tile's width."""
+    west, north = _corner(zoom, x - margin, y - margin)
+    east, south = _corner(zoom, x + 1 + margin, y + 1 + margin)
+    return west, south, east, north
 
 
 def _corner(zoom: int, x: float, y: float) -> tuple[float, float]:

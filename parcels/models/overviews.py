@@ -24,9 +24,12 @@ class ClaimChange(models.Model):
     # Plain numbers, since checking keys would slow every import.
     season_id = models.BigIntegerField()
     claim_id = models.BigIntegerField()
+    transaction_id = models.BigIntegerField(
+        db_default=models.Func(template="pg_current_xact_id()::text::int8")
+    )
 
     class Meta:
-        indexes = [models.Index(fields=["season_id", "id"], name="changes_in_season")]
+        indexes = [models.Index(fields=["season_id", "transaction_id"], name="changes_in_season")]
 
     def __str__(self) -> str:
         return f"Change to claim {self.claim_id}"

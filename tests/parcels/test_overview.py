@@ -1,13 +1,20 @@
 """The overview must answer as the database does."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
+import shapely
+from django.db import connection, transaction
+from rest_framework.test import APIClient
 
 from core.actors import Role
-from parcels import tiles
+from core.models import Membership, User
+from parcels import overview, overview_index, tiles
+from parcels.assignment import assign
 from parcels.decisions import amend, decide
-from parcels.models import Claim, ClaimChange, Parcel
+from parcels.models import Claim, ClaimChange, Parcel, Season, StoredOverview
+from tests.harness.agency import Agency
 from tests.harness.farmland import PARCELS, WRONG, register
 from tests.harness.tiles import tile
 
@@ -16,13 +23,20 @@ QUERIES = ["", "status=doubtful", "status=rejected,pending,withdrawn", "crop=whe
 QUERIES += ["verdict=consistent", "marker=harvest", "crop=unheard-of"]
 
 
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    """So that a few claims fill many blocks and runs, as a country's do."""
+    monkeypatch.setattr(overview_index, "BLOCK_ROWS", 3)
+    monkeypatch.setattr(overview_index, "MAX_GAP_ROWS", 2)
+
+
 def cells(client, zoom, query):
     found = tile(client, zoom, f"season=2024&{query}")
     return {cell["id"]: (cell["properties"], cell["geometry"]) for cell in found}
 
 
-def assert_same_answers(client):
-    for query in QUERIES:
+def assert_same_answers(client, queries=QUERIES):
+    for query in queries:
         url = f"/api/v1/seasons/2024/summary/?{query}"
         fast, exact = client.get(url).json(), client.get(f"{url}&{EXACT}").json()
         assert fast == exact | {"bounds": exact["bounds"] and pytest.approx(exact["bounds"])}
@@ -36,7 +50,11 @@ def claim(name):
     return Claim.objects.get(parcel__parcel_id=name)
 
 
-def test_it_follows_decisions_amendments_withdrawals_imports_and_runs(agency):
+@pytest.mark.parametrize("max_recent", [2, 100])
+def test_it_follows_decisions_amendments_withdrawals_imports_and_runs(
+    agency, monkeypatch, max_recent
+):
+    monkeypatch.setattr(overview, "MAX_RECENT_CLAIMS", max_recent)
     client = agency.client()
     assert_same_answers(client)
     decide(agency.actor, claim(WRONG), "confirmed")
@@ -54,28 +72,101 @@ def test_it_follows_decisions_amendments_withdrawals_imports_and_runs(agency):
     assert_same_answers(client)
 
 
-def test_a_change_that_commits_after_a_later_one_is_seen(agency):
-    client = agency.client()
-    decide(agency.actor, claim(WRONG), "confirmed")
-    late = ClaimChange.objects.values().get()
-    ClaimChange.objects.all().delete()
-    decide(agency.actor, claim("001"), "confirmed")
+def test_it_filters_by_holding_assignee_and_sample(agency):
+    user = User.objects.create(username="inspector")
+    Membership.objects.create(user=user, organisation=agency.organisation, role=Role.INSPECTOR)
+    person, north = APIClient(), claim(WRONG).parcel.holding_id
+    person.force_login(user)
+    Parcel.objects.filter(parcel_id="050").update(holding=north)
+    Parcel.objects.filter(parcel_id="051").update(holding=None)
+    Claim.objects.filter(parcel__parcel_id="060").update(sampled=True)
+    assign(agency.actor, [claim("070").pk], user.pk)
+    queries = [f"assignee={who}" for who in ("me", "none", user.pk, 0, 10**17)]
+    queries += [f"holding={north}", "holding=0", "holding=-1", "sample=true", "sample=false"]
+    assert_same_answers(person, queries)
+    assert_same_answers(agency.client(), ["assignee=me"])
+    assert list(cells(person, 9, "assignee=me")) == [claim("070").pk]
 
-    def confirmed():
-        return client.get("/api/v1/seasons/2024/summary/").json()["statuses"]["confirmed"]
 
-    assert confirmed() == 1
-    ClaimChange.objects.create(**late)
-    assert confirmed() == 2
+def test_it_needs_no_stored_overview(empty):
+    empty.load("parcels", register())
+    assert not ClaimChange.objects.exists()
+    assert_same_answers(empty.client(), [""])
+    empty.scored()
+    StoredOverview.objects.all().delete()
+    assert_same_answers(empty.client(), [""])
+    decide(empty.actor, claim(WRONG), "confirmed")
+    assert_same_answers(empty.client(), ["", "status=confirmed"])
 
 
-def test_staff_read_no_claims_and_farmers_no_overview(agency):
+@pytest.mark.django_db(transaction=True)
+def test_a_change_that_commits_after_a_later_one_is_seen_and_read_once():
+    agency = Agency("agency").scored()
+
+    def confirmed_elsewhere(*names):
+        def look():
+            try:
+                Claim.objects.filter(parcel__parcel_id__in=names).update(decision="confirmed")
+                return overview.overview_for(agency.actor, Season.objects.get())
+            finally:
+                connection.close()
+
+        with ThreadPoolExecutor(1) as thread:
+            seen = thread.submit(look).result()
+        return seen, seen.statuses_and_bounds({})[0]["confirmed"]
+
+    with transaction.atomic():
+        Claim.objects.filter(parcel__parcel_id=WRONG).update(decision="confirmed")
+        before, count = confirmed_elsewhere("001")
+        assert count == 1
+    after, count = confirmed_elsewhere()
+    assert count == 2
+    assert after.settled.table is before.settled.table
+    assert confirmed_elsewhere()[0] is after
+
+
+def test_outlines_are_those_that_postgis_draws(empty):
+    field = shapely.box(11.0145, 48.0065, 11.0155, 48.0075)
+    shapes = [
+        field.difference(field.centroid.buffer(0.0002)),
+        shapely.union(*(shapely.Point(11.016, y).buffer(0.0002) for y in (48.006, 48.008))),
+        shapely.reverse(shapely.box(11.012, 48.006, 11.013, 48.007)),
+        shapely.box(11.0148, 48.0076, 11.3, 48.2),  # its centre is many tiles away
+        shapely.Point(11.014, 48.007),
+    ]
+    empty.load("parcels", register().head(5).assign(geometry=shapes, parcel_id=list("aβc€e")))
+    client, square = empty.client(), shapely.box(0, 0, 4096, 4096)
+    for zoom, count in (11, 5), (14, 5), (18, 1):
+        fast, exact = (cells(client, zoom, query) for query in ("", EXACT))
+        assert fast.keys() == exact.keys()
+        assert len(fast) >= count
+        for pk, (properties, geometry) in fast.items():
+            drawn, wanted = (shapely.geometry.shape(g) & square for g in (geometry, exact[pk][1]))
+            assert properties == exact[pk][0]
+            assert drawn.equals(wanted) or drawn.hausdorff_distance(wanted) <= 1.5
+
+
+def test_scattered_claims_fall_into_the_same_cells(empty):
+    rng = np.random.default_rng(0)
+    places = rng.normal([11.015, 48.007], 10 ** rng.uniform(-2, 0, (400, 1)))
+    scattered = register().sample(400, replace=True, random_state=0).reset_index(drop=True)
+    empty.load("parcels", scattered.assign(geometry=shapely.points(places), parcel_id=range(400)))
+    client = empty.client()
+    assert_same_answers(client, ["", "crop=wheat"])
+    Claim.objects.filter(parcel__parcel_id__endswith="7").update(decision="rejected")
+    assert_same_answers(client, ["", "status=pending", "status=rejected"])
+
+
+def test_staff_read_no_claims_and_farmers_no_overview(agency, monkeypatch):
     staff = agency.client()
     farmer = agency.client(Role.FARMER, claim(WRONG).parcel.holding.name)
-    with CaptureQueriesContext(connection) as queries:
+    with monkeypatch.context() as patch:
+        patch.delattr("parcels.overview_table._fetch_by_crop")
+        patch.delattr("parcels.api.tiles.claims_tile")
+        patch.delattr("parcels.summary._counts_and_bounds")
         assert cells(staff, 0, "crop=&status=doubtful")
+        assert cells(staff, 13, "sample=false")
         assert staff.get("/api/v1/seasons/2024/summary/?crop=wheat").status_code == 200
-    assert not any('"parcels_claim"' in query["sql"] for query in queries)
     assert not cells(farmer, 0, "status=doubtful")
 
 
