@@ -1,6 +1,9 @@
 """Pages by the sort key of the last row, so that a deep page costs no more than the first."""
 
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
+from operator import itemgetter
+from typing import Any, cast
 
 from django.core import signing
 from django.db.models import F, Q, QuerySet
@@ -9,6 +12,8 @@ from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
+
+from core.api.statements import Slot, Statement
 
 PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
@@ -19,6 +24,9 @@ class PageRequest(serializers.Serializer):
     page_size = serializers.IntegerField(min_value=1, default=PAGE_SIZE)
 
 
+PAGE_FIELDS = PageRequest().fields  # made once, where a serializer copies them each time
+
+
 class KeysetPagination(BasePagination):
     """The query's order, or else the view's `ordering`, must be unique and free of nulls.
 
@@ -26,25 +34,28 @@ class KeysetPagination(BasePagination):
     """
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
-        asked = PageRequest(data=request.query_params)
-        asked.is_valid(raise_exception=True)
-        size = min(asked.validated_data["page_size"], MAX_PAGE_SIZE)
+        size = page_size(request)
         ordering = queryset.query.order_by or view.ordering
-        keys = {f"sort_key_{n}": F(field.lstrip("-")) for n, field in enumerate(ordering)}
+        keys = _sort_keys(ordering)
         rows: QuerySet = queryset.annotate(**keys).order_by(*ordering)
-        salt = f"{queryset.model._meta.label}:{','.join(ordering)}"
-        if cursor := asked.validated_data.get("cursor"):
-            try:
-                last = signing.loads(cursor, salt=salt)
-            except signing.BadSignature:
-                raise exceptions.ValidationError({"cursor": "Not a cursor of this list."}) from None
+        salt = _salt(queryset, ordering)
+        if last := _read_cursor(request, salt):
             rows = rows.filter(_after(list(zip(keys, ordering, last, strict=True))))
         page = list(rows[: size + 1])
         self.next = None
         if len(page) > size:
-            cursor = signing.dumps([getattr(page[size - 1], key) for key in keys], salt=salt)
-            self.next = replace_query_param(request.build_absolute_uri(), "cursor", cursor)
+            self.next = _link(request, [getattr(page[size - 1], key) for key in keys], salt)
         return page[:size]
+
+    def paginate_ids(self, walks: Sequence["Walk"], request: Request) -> list[int]:
+        """A page of the walks, merged. They have the same order and size."""
+        size, ordering, salt = walks[0].size, walks[0].ordering, walks[0].salt
+        last = _read_cursor(request, salt)
+        keys = [key for walk in walks for key in walk.keys_after(last)]
+        for place, field in reversed(list(enumerate(ordering))):
+            keys.sort(key=itemgetter(place), reverse=field.startswith("-"))
+        self.next = _link(request, keys[size - 1], salt) if len(keys) > size else None
+        return [key[-1] for key in keys[:size]]
 
     def get_paginated_response(self, data: Any) -> Response:
         return Response({"results": data, "next": self.next})
@@ -67,9 +78,81 @@ class KeysetPagination(BasePagination):
         ]
 
 
+class Walk:
+    """An ordered query, compiled once for all its pages. Its last sort key is the row's id."""
+
+    def __init__(self, rows: QuerySet, size: int) -> None:
+        self.ordering, self.size = cast(Sequence[str], rows.query.order_by), size
+        self.salt = _salt(rows, self.ordering)
+        keys = _sort_keys(self.ordering)
+        self._names = list(keys)
+        self._keys = rows.annotate(**keys).values_list(*keys)
+        self._first = self._limited(Q())
+
+    def keys_after(self, last: Sequence[Any] | None) -> list[tuple[Any, ...]]:
+        """The sort keys of a page, and at least one more if there is another page."""
+        if last is None:
+            return self._first.rows()
+        keys: list[tuple[Any, ...]] = []
+        for statement in self._onwards:
+            if len(keys) <= self.size:
+                keys += statement.rows(**dict(zip(self._names, last, strict=True)))
+        return keys
+
+    @cached_property
+    def _onwards(self) -> list[Statement]:
+        """The last row's ties, then the rest: an index leads to each, however many ties it has."""
+        statements, tied = [], Q()
+        for name, field in zip(self._names, self.ordering, strict=True):
+            last = Slot(name, self._keys.query.annotations[name].output_field)
+            statements.append(self._limited(tied & Q(**{f"{name}__{_beyond(field)}": last})))
+            tied &= Q(**{name: last})
+        return statements[::-1]
+
+    def _limited(self, condition: Q) -> Statement:
+        return Statement(self._keys.filter(condition)[: self.size + 1], prepared=True)
+
+
+def page_size(request: Request) -> int:
+    return min(_parameter(request, "page_size") or PAGE_SIZE, MAX_PAGE_SIZE)
+
+
+def _parameter(request: Request, name: str) -> Any:
+    given = request.query_params.get(name)
+    try:
+        return PAGE_FIELDS[name].run_validation(given) if given else None
+    except exceptions.ValidationError as error:
+        raise exceptions.ValidationError({name: error.detail}) from None
+
+
+def _read_cursor(request: Request, salt: str) -> list[Any] | None:
+    cursor = _parameter(request, "cursor")
+    try:
+        return signing.loads(cursor, salt=salt) if cursor else None
+    except signing.BadSignature:
+        raise exceptions.ValidationError({"cursor": "Not a cursor of this list."}) from None
+
+
+def _link(request: Request, last: Sequence[Any], salt: str) -> str:
+    cursor = signing.dumps(last, salt=salt)
+    return replace_query_param(request.build_absolute_uri(), "cursor", cursor)
+
+
+def _salt(rows: QuerySet, ordering: Sequence[str]) -> str:
+    return f"{rows.model._meta.label}:{','.join(ordering)}"
+
+
+def _sort_keys(ordering: Sequence[str]) -> dict[str, F]:
+    return {f"sort_key_{n}": F(field.lstrip("-")) for n, field in enumerate(ordering)}
+
+
+def _beyond(field: str) -> str:
+    return "lt" if field.startswith("-") else "gt"
+
+
 def _after(keys: list[tuple[str, str, Any]]) -> Q:
     (name, field, value), *tie_breakers = keys
-    beyond = "lt" if field.startswith("-") else "gt"
+    beyond = _beyond(field)
     strictly = Q(**{f"{name}__{beyond}": value})
     if not tie_breakers:
         return strictly

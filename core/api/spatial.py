@@ -70,9 +70,13 @@ class SpatialViewSet(ScopedViewSet):
     geometry_field = "geometry"
     renderer_classes = [JSONRenderer, GeoJsonRenderer]
 
+    @property
+    def wants_geometry(self) -> bool:
+        return isinstance(self.request.accepted_renderer, GeoJsonRenderer)
+
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         rows = super().filter_queryset(queryset).defer(self.geometry_field)
-        if not isinstance(self.request.accepted_renderer, GeoJsonRenderer):
+        if not self.wants_geometry:
             return rows
         # GeoJSON's outer rings run anticlockwise.
         return rows.annotate(geojson=AsGeoJSON(Reverse(ForcePolygonCW(self.geometry_field))))

@@ -1,11 +1,12 @@
 """Queries that are built once and run often. Building one costs more than running it."""
 
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 from django.core.exceptions import EmptyResultSet
-from django.db import connection
-from django.db.models import Expression, Field, QuerySet
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Expression, Field, Lookup, QuerySet
+from psycopg.sql import Literal
 
 
 class Slot(Expression):
@@ -19,29 +20,51 @@ class Slot(Expression):
         return f"%s::{self.output_field.cast_db_type(connection)}", [self]
 
 
+class AnyOf(Lookup):
+    """`AnyOf(F("pk"), Slot(...))` is `__in` for a slot that holds an array."""
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        column, of_column = self.process_lhs(compiler, connection)
+        array, of_array = self.process_rhs(compiler, connection)
+        return f"{column} = ANY({array})", [*of_column, *of_array]
+
+
 class Statement:
     """A compiled `values_list` query. Its rows are the driver's: no field converts them.
 
-    A prepared statement is also planned only once on each connection. That suits a query whose
-    best plan does not depend on its values, such as a look-up by key.
+    From its second use on, a `prepared` one is also planned only once on each connection. That
+    suits a query whose best plan does not depend on its slots, such as a look-up by key.
     """
 
     def __init__(self, rows: QuerySet[Any, Any], *, prepared: bool = False) -> None:
-        self.prepared = prepared
-        try:
-            self.sql, self.parameters = rows.query.sql_with_params()
-        except EmptyResultSet:
-            self.sql, self.parameters = "", ()
+        self.query, self.prepared = rows.query, prepared
+        self.compiled: tuple[str, list[str]] | None = None
 
     def rows(self, **slots: Any) -> list[tuple[Any, ...]]:
-        if not self.sql:
-            return []
-        values = [slots[each.name] if isinstance(each, Slot) else each for each in self.parameters]
-        if not self.prepared:
-            with connection.cursor() as cursor:
-                cursor.execute(self.sql, values)
-                return list(cursor.fetchall())
+        connection = connections[DEFAULT_DB_ALIAS]
         connection.close_if_health_check_failed()
         connection.ensure_connection()
-        with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as prepared:
-            return prepared.execute(self.sql, values, prepare=True, binary=True).fetchall()
+        kind = _PreparingCursor if self.prepared and self.compiled else psycopg.Cursor
+        try:
+            sql, names = self.compiled = self.compiled or self._compile(connection.connection)
+        except EmptyResultSet:
+            return []
+        wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
+        with connection.wrap_database_errors, wrap(kind(connection.connection)) as cursor:
+            cursor.execute(sql, [slots[name] for name in names])
+            return cursor.cursor.fetchall()  # type: ignore[no-any-return]
+
+    def _compile(self, driver: psycopg.Connection) -> tuple[str, list[str]]:
+        """Fixed values are quoted into the text, so that a plan which is kept can rely on them."""
+        sql, values = self.query.sql_with_params()
+        quoted = [
+            "%s" if isinstance(each, Slot) else Literal(each).as_string(driver).replace("%", "%%")
+            for each in values
+        ]
+        names = [each.name for each in values if isinstance(each, Slot)]
+        return sql.replace("%%", "%%%%") % tuple(quoted), names
+
+
+class _PreparingCursor(psycopg.Cursor):
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
+        return super().execute(query, params, prepare=True, binary=True)

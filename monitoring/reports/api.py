@@ -15,8 +15,9 @@ from alerts.models import Notice
 from core.actors import Actor
 from monitoring.reports.replay import replay
 from parcels.api.attachments import AttachmentSerializer
-from parcels.api.claims import BandSerializer, ClaimVersionSerializer, MarkerSerializer
-from parcels.api.register import SeriesSerializer
+from parcels.api.claim_shapes import MarkerSerializer
+from parcels.api.claims import BandSerializer, ClaimVersionSerializer
+from parcels.api.parcel_shapes import SeriesSerializer
 from parcels.api.reviews import ReviewSerializer
 from parcels.models import Assessment, Chip, Review, Run
 

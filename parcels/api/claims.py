@@ -1,6 +1,6 @@
 """Claims, their evidence and their versions."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -9,75 +9,19 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.actors import INSPECTORS, STAFF
+from core.actors import INSPECTORS
+from core.api.paging import KeysetPagination
 from core.api.rendering import JSONRenderer
-from core.api.spatial import SpatialViewSet, WithGeometry
+from core.api.spatial import SpatialViewSet
+from parcels.api.claim_pages import page_of_claims
+from parcels.api.claim_shapes import ClaimSerializer
 from parcels.api.filters import ClaimFilter
 from parcels.api.insight import WithDistances
-from parcels.api.register import SeriesSerializer
+from parcels.api.parcel_shapes import SeriesSerializer
 from parcels.assignment import assign
 from parcels.decisions import DECLARANTS, amend, withdraw
 from parcels.evidence import evidence_for
-from parcels.models import Claim, ClaimVersion, Decision, Status
-from parcels.models.runs import MARKERS, VERDICTS
-from parcels.reasons import translated_reason
-
-
-def assessed(name: str) -> dict[str, Any]:
-    """Options of a field that is null until the claim's present version has been scored."""
-    return {"source": f"assessment.{name}", "allow_null": True, "read_only": True}
-
-
-class MarkerSerializer(serializers.Serializer):
-    kind = serializers.ChoiceField(MARKERS)
-    first_date = serializers.DateField()
-    last_date = serializers.DateField()
-
-
-class ClaimSerializer(WithGeometry, serializers.Serializer):
-    id = serializers.IntegerField(source="pk")
-    parcel_id = serializers.CharField(source="parcel.parcel_id")
-    crop = serializers.CharField()
-    verdict = serializers.ChoiceField(VERDICTS, **assessed("verdict"))
-    reason = serializers.CharField(**assessed("reason"))
-    wrong_probability = serializers.FloatField(**assessed("wrong_probability"))
-    suggested_crop = serializers.CharField(**assessed("suggested_crop"))
-    similarity = serializers.FloatField(**assessed("similarity"))
-    similarity_percentile = serializers.FloatField(**assessed("similarity_percentile"))
-    best_hypothesis = serializers.CharField(**assessed("best_hypothesis"))
-    intra_class_rank = serializers.FloatField(**assessed("intra_class_rank"))
-    peer_count = serializers.IntegerField(**assessed("peer_count"))
-    peer_radius_m = serializers.FloatField(**assessed("peer_radius_m"))
-    nearest_peers = serializers.ListField(
-        child=serializers.CharField(), **assessed("nearest_peers")
-    )
-    crop_group = serializers.CharField(**assessed("crop_group"))
-    markers = MarkerSerializer(many=True, **assessed("marker_list"))
-    status = serializers.ChoiceField(Status.choices)
-    decision = serializers.ChoiceField(Decision.choices, allow_null=True)
-    version = serializers.IntegerField()
-    withdrawn = serializers.BooleanField()
-    locked = serializers.BooleanField(source="parcel.season.locked")
-    sampled = serializers.BooleanField(allow_null=True)
-    assignee = serializers.IntegerField(source="assignee_id", allow_null=True)
-    assignee_name = serializers.CharField(source="assignee.username", allow_null=True)
-    run = serializers.IntegerField(**assessed("run_id"))
-    assessment = serializers.IntegerField(**assessed("pk"))
-    season = serializers.IntegerField(source="parcel.season.year")
-    holding = serializers.IntegerField(source="parcel.holding_id", allow_null=True)
-    holding_name = serializers.CharField(source="parcel.holding.name", allow_null=True)
-    area_ha = serializers.FloatField(source="parcel.area_ha", allow_null=True)
-    longitude = serializers.FloatField(source="parcel.longitude")
-    latitude = serializers.FloatField(source="parcel.latitude")
-
-    def to_representation(self, instance: Claim) -> dict[str, Any]:
-        row = super().to_representation(instance)
-        row["decision"] = row["decision"] or None
-        row["reason"] = row["reason"] and translated_reason(row["reason"])
-        if self.context["request"].auth.role not in STAFF:
-            row["nearest_peers"] = None  # other farms' parcels
-            row |= dict.fromkeys(["sampled", "assignee", "assignee_name"])  # who is being checked
-        return row
+from parcels.models import Claim, ClaimVersion
 
 
 class AmendmentSerializer(serializers.Serializer):
@@ -144,6 +88,12 @@ class ClaimViewSet(WithDistances, SpatialViewSet):
     def get_queryset(self) -> QuerySet:
         claims: QuerySet = Claim.objects.assessed_for(self.actor)
         return claims.select_related("current", "parcel__season", "parcel__holding", "assignee")
+
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        if self.wants_geometry:
+            return super().list(request)
+        page = page_of_claims(request, cast(KeysetPagination, self.paginator))
+        return self.get_paginated_response(page)
 
     @extend_schema(request=AmendmentSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:

@@ -5,19 +5,21 @@ from typing import Any, cast
 import django_filters
 from django import forms
 from django.core.validators import RegexValidator
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Value
+from django.db.models.functions import Coalesce, Collate, Upper
 from django_filters.utils import translate_validation
 from django_filters.widgets import BooleanWidget
 from rest_framework.request import Request
 
 from core.actors import STAFF, Actor
+from core.api.filters import GivenFilters
 from core.api.spatial import BoxFilter
 from parcels.models import Claim, Decision, Status
 from parcels.models.runs import MARKERS, VERDICTS
 from parcels.packing import MARKER_KINDS
 from parcelwatch.claims.marker_kinds import Marker
 
-WORST_FIRST = ("-current__priority", "pk")
+WORST_FIRST = ("-current__priority", "current__claim_id")  # as in the queue's index
 
 
 class IntegerFilter(django_filters.Filter):
@@ -34,19 +36,19 @@ class ChoicesFilter(django_filters.BaseInFilter, django_filters.ChoiceFilter):
     pass
 
 
-class ParcelFilter(django_filters.FilterSet):
+class ParcelFilter(GivenFilters):
     season = IntegerFilter("season__year")
     holding = IntegerFilter("holding_id")
     parcel_id = django_filters.CharFilter()
     bbox = BoxFilter("geometry")
 
 
-class ClaimFilter(django_filters.FilterSet):
+class ClaimFilter(GivenFilters):
     season = IntegerFilter("parcel__season__year")
     holding = IntegerFilter("parcel__holding_id")
     parcel_id = django_filters.CharFilter("parcel__parcel_id")
     search = django_filters.CharFilter(
-        "parcel__parcel_id", lookup_expr="istartswith", help_text="The start of a parcel id."
+        method="by_search", help_text="The start of a parcel id. Sorts the list by that id."
     )
     crop = django_filters.CharFilter()
     bbox = BoxFilter("parcel__geometry")
@@ -64,6 +66,11 @@ class ClaimFilter(django_filters.FilterSet):
     sample = django_filters.BooleanFilter(
         method="by_sample", widget=BooleanWidget, help_text="In the season's quality sample."
     )
+
+    def by_search(self, claims: QuerySet, name: str, start: str) -> QuerySet:
+        named = claims.alias(upper_id=Upper("parcel__parcel_id"))  # which has an index
+        matches = named.filter(upper_id__startswith=Upper(Collate(Value(start), "C")))
+        return matches.order_by("upper_id", "pk")
 
     def by_assignee(self, claims: QuerySet, name: str, who: str) -> QuerySet:
         user = self.request.auth.user
@@ -83,7 +90,12 @@ class ClaimFilter(django_filters.FilterSet):
         return claims.alias(marked=F("current__marker_bits").bitand(bit)).filter(marked=bit)
 
     def by_verdict(self, claims: QuerySet, name: str, verdict: str) -> QuerySet:
-        return claims.filter(verdict=verdict).order_by(*WORST_FIRST)
+        given = self.form.cleaned_data
+        if self.request.auth.role in STAFF and not (given.get("holding") or given.get("parcel_id")):
+            return claims.filter(verdict=verdict).order_by(*WORST_FIRST)
+        # One farm has few claims. Hide the queue's index, or the planner may walk all of it.
+        few = claims.alias(unindexed_verdict=Coalesce("verdict", Value("")))
+        return few.filter(unindexed_verdict=verdict).order_by(*WORST_FIRST)
 
     def by_status(self, claims: QuerySet, name: str, statuses: list[str]) -> QuerySet:
         if len(statuses) == 1 and statuses[0] in dict(VERDICTS):

@@ -1,5 +1,7 @@
 """Seasons and parcels."""
 
+from typing import Any
+
 from django.http import StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -12,16 +14,21 @@ from core.actors import ADMINS
 from core.api.negotiation import AnyAccept
 from core.api.rendering import JSONRenderer
 from core.api.scoped import ScopedViewSet
-from core.api.spatial import SpatialViewSet, WithGeometry
+from core.api.spatial import SpatialViewSet
 from core.api.views import WorkSerializer
 from parcels.api.casework import WithCasework
 from parcels.api.drawing import WithDrawing
 from parcels.api.filters import ParcelFilter, filtered_claims
 from parcels.api.imagery import WithChips
 from parcels.api.insight import WithSeparability
+from parcels.api.parcel_shapes import (
+    MeasurementsSerializer,
+    ObservedParcelSerializer,
+    ParcelSerializer,
+    observed_parcel,
+)
 from parcels.api.tiles import given_filters
 from parcels.decisions import set_lock_date
-from parcels.evidence import measurements
 from parcels.models import Parcel, Run, Season
 from parcels.summary import summarise
 
@@ -92,36 +99,6 @@ class SeasonViewSet(WithCasework, WithSeparability, ScopedViewSet):
         )
 
 
-class ParcelSerializer(WithGeometry, serializers.ModelSerializer):
-    season = serializers.IntegerField(source="season.year")
-    crop = serializers.CharField(source="claim.crop")
-
-    class Meta:
-        model = Parcel
-        fields = [
-            "id",
-            "parcel_id",
-            "season",
-            "holding",
-            "crop",
-            "area_ha",
-            "altitude_m",
-            "too_small",
-            "longitude",
-            "latitude",
-        ]
-
-
-class SeriesSerializer(serializers.Serializer):
-    dates = serializers.ListField(child=serializers.DateField())
-    ndvi = serializers.ListField(child=serializers.FloatField())
-
-
-class MeasurementsSerializer(SeriesSerializer):
-    ndvi_std = serializers.ListField(child=serializers.FloatField(allow_null=True))
-    pixels = serializers.ListField(child=serializers.IntegerField(allow_null=True))
-
-
 class ParcelViewSet(WithDrawing, WithChips, SpatialViewSet):
     """A parcel in one season. Its claim has the same id."""
 
@@ -129,8 +106,16 @@ class ParcelViewSet(WithDrawing, WithChips, SpatialViewSet):
     serializer_class = ParcelSerializer
     filterset_class = ParcelFilter
 
+    @extend_schema(responses=ObservedParcelSerializer)
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """The parcel with its series."""
+        parcel = observed_parcel(self.actor, int(kwargs["pk"]))
+        if self.wants_geometry:
+            parcel |= super().retrieve(request).data
+        return Response(parcel)
+
     @extend_schema(responses=MeasurementsSerializer)
     @action(detail=True, renderer_classes=[JSONRenderer])
     def signals(self, request: Request, pk: str) -> Response:
         """Every stored observation of the parcel."""
-        return Response(MeasurementsSerializer(measurements(self.get_object())).data)
+        return Response(observed_parcel(self.actor, int(pk))["signals"])

@@ -1,10 +1,13 @@
 """What farmers declared, and what people decided about it."""
 
+from collections.abc import Iterable
 from typing import Self
 
 from django.contrib.gis.db import models
 from django.db.models import Case, F, FilteredRelation, Q, Value, When
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce, NullIf
+from django.db.models.lookups import In
 from django.utils.translation import gettext_lazy as _
 
 from core.actors import EVERYONE, Actor, Role, ScopedQuerySet
@@ -35,16 +38,19 @@ class ClaimQuerySet(ScopedQuerySet["Claim"]):
     holding_path = "parcel__holding"
     readers = EVERYONE
 
-    def assessed_for(self, actor: Actor | None) -> Self:
+    def assessed_for(self, actor: Actor | None, runs: Iterable[int | None] | None = None) -> Self:
         """The visible claims with `status`, `verdict` and `current`, the published assessment.
 
         A farmer sees an assessment only after a notice or a decision. Good ones are withheld
-        too, or else the gaps would give the suspicions away.
+        too, or else the gaps would give the suspicions away. `runs` are the seasons' current
+        runs, if the caller has just read them.
         """
-        published = Season.objects.visible_to(actor).exclude(current_run=None)
-        # Literal run ids let PostgreSQL read the queue straight from its index.
-        runs = list(published.values_list("current_run", flat=True)) or [0]
-        is_current = Q(assessments__run__in=runs, assessments__claim_version=F("version"))
+        if runs is None:
+            runs = Season.objects.visible_to(actor).values_list("current_run", flat=True)
+        # A constant lets PostgreSQL read the queue straight from its index. In a subquery the
+        # planner cannot look it up in statistics that are older than the run, and expect no rows.
+        ids = [RawSQL(f"SELECT {run:d}::bigint", []) for run in runs if run] or [Value(0)]
+        is_current = Q(In(F("assessments__run"), ids), assessments__claim_version=F("version"))
         if actor and actor.role == Role.FARMER:
             is_current &= Q(decision__in=Decision.values) | Q(disclosed_version=F("version"))
         return self.visible_to(actor).annotate(

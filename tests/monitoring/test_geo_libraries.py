@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from django.contrib.gis.geos import Point
 from django.db import connection
@@ -27,3 +30,8 @@ def test_database_knows_letter_case_beyond_ascii():
     with connection.cursor() as cursor:
         cursor.execute("SELECT upper('пшеница')")
         assert cursor.fetchone() == ("ПШЕНИЦА",)
+
+
+def test_the_settings_load_no_table_library():
+    code = "import sys, monitoring.settings; print({'pandas', 'pyogrio'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

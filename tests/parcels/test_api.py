@@ -20,7 +20,7 @@ def test_paging_is_worst_first_and_misses_nothing_among_ties(agency):
 @pytest.mark.parametrize("path", ["claims", "parcels"])
 def test_a_list_takes_a_fixed_number_of_queries(agency, path, django_assert_max_num_queries):
     client = agency.client()
-    with django_assert_max_num_queries(3):
+    with django_assert_max_num_queries(4):
         assert len(client.get(f"/api/v1/{path}/").json()["results"]) == PARCELS
 
 
