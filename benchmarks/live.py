@@ -1,5 +1,6 @@
 """The real service in a throwaway home, with Django connected to it in this process too."""
 
+import math
 import os
 import tempfile
 import time
@@ -16,16 +17,22 @@ from tests.harness.service import Installation
 
 
 @contextmanager
-def live_service() -> Iterator[Installation]:
-    """Import models only inside. Webhooks may go to this machine."""
+def installation(home: Path | None = None) -> Iterator[Installation]:
+    """With nothing running yet. A `home` that is given is kept. Webhooks may go to this machine."""
     for variable in list(filter(is_service_setting, os.environ)):
         del os.environ[variable]
     with tempfile.TemporaryDirectory(prefix="parcelwatch-benchmark-") as folder:
         settings = {"PARCELWATCH_ALLOWED_NETWORKS": LOOPBACK[0]}
-        service = Installation(Path(folder).resolve() / "home", settings=settings)
+        service = Installation((home or Path(folder) / "home").resolve(), settings=settings)
         os.environ.update(service.environment)
-        with service.serving(), connected():
-            yield service
+        yield service
+
+
+@contextmanager
+def live_service(home: Path | None = None) -> Iterator[Installation]:
+    """Import models only inside."""
+    with installation(home) as service, service.serving(), connected():
+        yield service
 
 
 def run(service: Installation, *arguments: object) -> str:
@@ -43,3 +50,9 @@ def wait_for(condition: Callable[[], object], every_s: float = 0.05) -> None:
 def spread(seconds: Sequence[float]) -> str:
     median, high, worst = 1000 * np.percentile(seconds, [50, 95, 100])
     return f"median {median:.0f} ms, 95th percentile {high:.0f} ms, worst {worst:.0f} ms"
+
+
+def tile_at(zoom: int, longitude: float, latitude: float) -> str:
+    x = int((longitude + 180) / 360 * 2**zoom)
+    y = int((1 - math.asinh(math.tan(math.radians(latitude))) / math.pi) / 2 * 2**zoom)
+    return f"{zoom}/{x}/{y}"

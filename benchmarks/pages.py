@@ -1,7 +1,6 @@
 """Times the claims map in a real browser, and the requests behind it, on a synthetic register."""
 
 import argparse
-import math
 import shutil
 import time
 
@@ -9,7 +8,7 @@ import httpx
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks.live import live_service, run, spread, wait_for
+from benchmarks.live import live_service, run, spread, tile_at, wait_for
 from benchmarks.synthetic_register import synthetic_claims, write_files
 from parcelwatch.claims.season import SeasonClaims
 from tests.harness.service import Installation
@@ -72,18 +71,13 @@ def time_requests(service: Installation, claims: SeasonClaims) -> None:
             "Evidence": [f"/api/v1/claims/{case['id']}/evidence/" for case in cases],
         }
         for zoom in ZOOMS:
+            tiles = [tile_at(zoom, claims.longitude[at], claims.latitude[at]) for at in places]
             requests[f"Tile at zoom {zoom}"] = [
-                tile_path(zoom, claims.longitude[at], claims.latitude[at]) for at in places
+                f"/tiles/claims/{tile}.mvt?season=2024" for tile in tiles
             ]
         for name, paths in requests.items():
             answers = [client.get(path).raise_for_status() for path in paths]
             print(f"{name}: {spread([answer.elapsed.total_seconds() for answer in answers])}")
-
-
-def tile_path(zoom: int, longitude: float, latitude: float) -> str:
-    x = int((longitude + 180) / 360 * 2**zoom)
-    y = int((1 - math.asinh(math.tan(math.radians(latitude))) / math.pi) / 2 * 2**zoom)
-    return f"/tiles/claims/{zoom}/{x}/{y}.mvt?season=2024"
 
 
 def time_browser(service: Installation) -> None:

@@ -11,6 +11,7 @@ import shapely
 from numpy.typing import NDArray
 from pyproj import Transformer
 
+from benchmarks.synthetic_outlines import field_outlines
 from fixtures.crops import CROPS, Crop
 from fixtures.curves import simulate_ndvi
 from fixtures.noise import Surface
@@ -71,13 +72,24 @@ def synthetic_claims(count: int, landscape: Landscape | None = None, seed: int =
     )
 
 
-def write_files(claims: SeasonClaims, folder: Path) -> tuple[Path, Path]:
-    """A GeoPackage of square parcels and a Parquet file with a row per observation."""
+def realistic_outlines(claims: SeasonClaims) -> NDArray[np.object_]:
+    """In degrees. Each lies in the same square kilometre as its claim's point."""
+    to_metres = Transformer.from_crs(4326, LAEA, always_xy=True)
+    xy_m = np.transpose(to_metres.transform(claims.longitude, claims.latitude))
+    return gpd.GeoSeries(field_outlines(xy_m), crs=LAEA).to_crs(4326).to_numpy()
+
+
+def write_files(
+    claims: SeasonClaims, folder: Path, outlines: NDArray[np.object_] | None = None
+) -> tuple[Path, Path]:
+    """A GeoPackage of parcels, square by default, and a Parquet file with a row per observation."""
     parcels, signals = folder / "synthetic-parcels.gpkg", folder / "synthetic-signals.parquet"
-    centres = np.array([claims.longitude, claims.latitude])
+    if outlines is None:
+        centres = np.array([claims.longitude, claims.latitude])
+        outlines = shapely.box(*centres - HALF_SIDE_DEGREES, *centres + HALF_SIDE_DEGREES)
     gpd.GeoDataFrame(
         {"parcel_id": claims.parcel_ids, "crop": claims.crops, "altitude": claims.altitude_m},
-        geometry=shapely.box(*centres - HALF_SIDE_DEGREES, *centres + HALF_SIDE_DEGREES),
+        geometry=outlines,
         crs=4326,
     ).to_file(parcels, use_arrow=True, SPATIAL_INDEX="NO")
     owner: NDArray[np.int32] = np.repeat(np.arange(len(claims), dtype="i4"), claims.series.counts)

@@ -1,0 +1,1 @@
+"""A whole country of synthetic parcels, through the real service."""
