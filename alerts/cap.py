@@ -88,12 +88,12 @@ def index(
     SubElement(root, "link", rel="self", href=absolute())
     if next_url:
         SubElement(root, "link", rel="next", href=next_url)
+    index_url = absolute(reverse("cap-index"))
     for event in events:
         entry = SubElement(root, "entry")
         _add(entry, id=event.uuid.urn, title=_headline(event), updated=_time(event.at))
         SubElement(entry, "category", term=MESSAGE_TYPES[event.change])
-        address = absolute(reverse("cap-message", args=[event.uuid]))
-        SubElement(entry, "link", rel="alternate", type=CAP_TYPE, href=address)
+        SubElement(entry, "link", rel="alternate", type=CAP_TYPE, href=f"{index_url}{event.uuid}/")
     return tostring(root, "utf-8", xml_declaration=True)
 
 
@@ -122,7 +122,7 @@ def _describe(info: Element, event: Event, language: str) -> None:
         if value not in (None, ""):
             text = value if isinstance(value, str) else json.dumps(value)
             _add(SubElement(info, "parameter"), valueName=name, value=text)
-    point = f"{alert.place.y:.6f},{alert.place.x:.6f}"
+    point = f"{event.latitude:.6f},{event.longitude:.6f}"
     _add(SubElement(info, "area"), areaDesc=alert.name, circle=f"{point} 0")
 
 

@@ -1,15 +1,15 @@
 """Raises, updates, acknowledges and clears alerts. Every change becomes an event."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.contrib.gis.geos import Point
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from alerts import storing
 from alerts.kinds import Kind, Severity
 from alerts.models import Alert, Event
 from alerts.models.episodes import Change, Condition, State
@@ -18,7 +18,7 @@ from core.actors import Actor
 from core.locks import Space, hold_until_commit, number_for
 
 CONDITION = [each.name for each in Condition._meta.fields]
-BATCH_ROWS = 2_000
+CHANGING = [*CONDITION, "name", "parcel_id", "updated_at", "calmer_since", "peak_phase"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Finding:
 
 def open_alerts(organisation_id: int, kind: Kind) -> QuerySet[Alert]:
     """Locks them until the commit, so read the inputs of `report` after calling this."""
-    hold_until_commit(Space.EPISODES, number_for(organisation_id, kind))
+    hold_until_commit(Space.EPISODES, number_for(organisation_id, Kind(kind)))
     return Alert.objects.filter(organisation=organisation_id, kind=kind).open()
 
 
@@ -80,7 +80,7 @@ def report(
             changes.append((alert, *change))
         elif before != (alert.calmer_since, alert.evidence, alert.parcel_id):
             touched.append(alert)
-    _save(touched)
+    storing.save(touched, CHANGING)
     return _record(changes, now)
 
 
@@ -140,29 +140,24 @@ def _adopt(alert: Alert, finding: Finding) -> None:
     for name in ("severity", "wording", "name", "facts", "evidence", "expires_at"):
         setattr(alert, name, getattr(finding, name))
     alert.parcel_id = finding.parcel
-    alert.place = Point(finding.longitude, finding.latitude, srid=4326)
-
-
-def _save(alerts: Iterable[Alert]) -> None:
-    changing = [*CONDITION, "name", "parcel", "place", "updated_at", "calmer_since", "peak_phase"]
-    Alert.objects.bulk_create(
-        alerts, BATCH_ROWS, update_conflicts=True, unique_fields=["id"], update_fields=changing
-    )
+    alert.longitude, alert.latitude = finding.longitude, finding.latitude
 
 
 def _record(changes: list[tuple[Alert, Change, bool]], now: datetime) -> list[Event]:
     for alert, _, _ in changes:
         alert.updated_at = now
-    _save(alert for alert, _, _ in changes)
-    events = (
+    storing.save([alert for alert, _, _ in changes], CHANGING)
+    events = [
         Event(
             organisation_id=alert.organisation_id,
             alert=alert,
+            kind=alert.kind,
             change=change,
             at=now,
             rings=rings,
             **{name: getattr(alert, name) for name in CONDITION},
         )
         for alert, change, rings in changes
-    )
-    return Event.objects.bulk_create(events, BATCH_ROWS)
+    ]
+    storing.save(events, CONDITION)
+    return events

@@ -8,6 +8,7 @@ become visible in order. No writer waits for another, and no long transaction ho
 import base64
 import threading
 import time
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
@@ -49,7 +50,7 @@ def head() -> int:
 
 def read(
     actor: Actor, events: QuerySet, cursor: str | None, limit: int, wait_s: float = 0
-) -> tuple[list[Event], str]:
+) -> tuple[list[Any], str]:
     """The `events` after the cursor, and the next cursor. With none, waits for up to `wait_s`."""
     last = head()
     after = last if cursor == NOW else _position(actor, cursor, last)
@@ -68,7 +69,7 @@ def read(
     return page, base64.urlsafe_b64encode(token).decode().rstrip("=")
 
 
-def _between(events: QuerySet, after: int, last: int, limit: int) -> list[Event]:
+def _between(events: QuerySet, after: int, last: int, limit: int) -> list[Any]:
     if after == last:
         return []
     return list(events.filter(position__gt=after, position__lte=last).order_by("position")[:limit])

@@ -46,9 +46,9 @@ def _publish_alerts(broker: Broker) -> None:
     news = Event.objects.filter(
         organisation=broker.organisation,
         position__gt=broker.feed_position,
-        alert__kind__in=PUBLISHED_KINDS,
+        kind__in=PUBLISHED_KINDS,
     )
-    events = list(news.select_related("alert__parcel").order_by("position")[:EVENTS_A_VISIT])
+    events = list(news.with_alerts().order_by("position")[:EVENTS_A_VISIT])
     for start in range(0, len(events), BATCH_ENTITIES):
         batch = events[start : start + BATCH_ENTITIES]
         entities = [

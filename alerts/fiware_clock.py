@@ -24,7 +24,7 @@ def note_due_brokers() -> None:
     news = Event.objects.filter(
         organisation=OuterRef("organisation"),
         position__gt=OuterRef("feed_position"),
-        alert__kind__in=PUBLISHED_KINDS,
+        kind__in=PUBLISHED_KINDS,
     )
     due = Broker.objects.filter(
         ~Q(visited_at__gt=timezone.now() - VISIT_EVERY)

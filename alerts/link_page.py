@@ -5,7 +5,7 @@ from http import HTTPStatus
 from zoneinfo import ZoneInfo
 
 from django.core.signing import BadSignature
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
@@ -20,7 +20,6 @@ from alerts.models import Alert, Delivery, Event
 from alerts.models.episodes import State
 from alerts.recipients import Recipients
 from core.actors import EVERYONE
-from core.bulk import one_of
 
 LINK_LIFE = timedelta(days=30)
 
@@ -46,8 +45,7 @@ def _answer(request: HttpRequest, delivery: Delivery) -> HttpResponse:
     actor = Recipients([contact]).actor(contact)
     if actor is None or contact.removed_at or timezone.now() > delivery.created_at + LINK_LIFE:
         return _refusal(request)
-    events = Event.objects.filter(pk__in=one_of(delivery.event_ids))
-    alerts = Alert.objects.visible_to(actor).filter(pk__in=events.values("alert"))
+    alerts = Alert.objects.visible_to(actor).told_of_in(delivery.event_ids)
     if not (count := alerts.count()):
         return _refusal(request)
     may_acknowledge = actor.may_write(EVERYONE)
@@ -56,11 +54,7 @@ def _answer(request: HttpRequest, delivery: Delivery) -> HttpResponse:
             return _refusal(request)
         chosen = as_shown(request.POST.get("shown", ""))
         if "rest" in request.POST:  # of a long digest, as far as they are no worse than it said
-            rung_since = Event.objects.filter(
-                alert=OuterRef("alert"), pk__gt=OuterRef("pk"), rings=True
-            )
-            no_worse = events.filter(~Exists(rung_since))
-            chosen |= Q(pk__in=no_worse.values("alert"))
+            chosen |= Q(pk__in=_not_rung_since(delivery.event_ids))
         acknowledge(actor, alerts.filter(chosen))
         return redirect(request.path)
     context = {
@@ -72,6 +66,13 @@ def _answer(request: HttpRequest, delivery: Delivery) -> HttpResponse:
     }
     cards = cards_context(worst_first(alerts)[:CARDS_PER_PAGE])
     return render(request, "alerts/link.html", cards | context)
+
+
+def _not_rung_since(event_ids: list[int]) -> list[int]:
+    told = Event.objects.filter(pk__in=event_ids).order_by("pk")
+    last_told = dict(told.values_list("alert", "pk"))
+    rung = Event.objects.filter(alert__in=list(last_told), rings=True).values_list("alert", "pk")
+    return list(last_told.keys() - {alert for alert, pk in rung if pk > last_told[alert]})
 
 
 def _refusal(request: HttpRequest) -> HttpResponse:

@@ -27,7 +27,7 @@ def compose(delivery: Delivery, events: list[Event]) -> Message:
         if events:
             lines += ["", _("Details:") if ended else _("See it, and acknowledge it:"), link]
         if events and contact.channel == Channel.WEBHOOK:
-            data = event_json(events[0])
+            data = event_json(events[0], events[0].alert)
             payload = {"type": data["type"], "timestamp": data["at"], "data": data}
         else:
             data = {"id": str(delivery.uuid), "message": brief}

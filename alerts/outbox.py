@@ -11,11 +11,11 @@ from django.utils import timezone
 from alerts.channels.contract import DeliveryError, Message
 from alerts.kinds import Severity
 from alerts.messages import compose
-from alerts.models import Alert, Channel, Contact, Delivery, Event
+from alerts.models import Alert, Channel, Contact, Delivery, Event, Subscription
 from alerts.models.episodes import Change, State, may_see
 from alerts.recipients import Recipients
 from alerts.routing import earliest
-from core.bulk import one_of, update_rows
+from core.bulk import update_rows
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,8 @@ CLAIM = """
         ) AS own
         ORDER BY COALESCE(busy.count, 0), own.severity DESC, own.due_at LIMIT %(room)s
     )
-    UPDATE alerts_delivery SET due_at = %(until)s WHERE id IN (SELECT id FROM chosen) RETURNING id
+    UPDATE alerts_delivery SET due_at = %(until)s WHERE id = ANY(ARRAY(SELECT id FROM chosen))
+    RETURNING id
 """
 
 
@@ -64,17 +65,19 @@ def claim(room: int, in_flight: Mapping[int, int]) -> list[tuple[Delivery, Messa
         ids = [pk for (pk,) in cursor.fetchall()]
     if not ids:
         return []
-    deliveries = list(Delivery.objects.filter(pk__in=ids).select_related("contact").order_by("pk"))
-    recipients = Recipients(delivery.contact for delivery in deliveries)
-    wanted = Event.objects.filter(
-        pk__in=one_of([pk for each in deliveries for pk in each.event_ids])
+    deliveries = list(
+        Delivery.objects.filter(pk__in=ids).prefetch_related("contact").order_by("pk")
     )
-    events = {
-        event.pk: event
-        for event in wanted.select_related("alert__parcel").defer("alert__parcel__geometry")
-    }
+    recipients = Recipients(delivery.contact for delivery in deliveries)
+    wanted = {pk for each in deliveries for pk in each.event_ids}
+    events = Event.objects.with_alerts().in_bulk(wanted)
+    stopped = _stopped_subscriptions(deliveries)
     ready, settled = [], []
     for delivery in deliveries:
+        if delivery.step and delivery.subscription_id in stopped:
+            _end(delivery, Delivery.State.DROPPED, "Its subscription was paused or deleted.")
+            settled.append(delivery)
+            continue
         try:
             message = _message(delivery, recipients, events, now)
         except Exception:
@@ -133,6 +136,13 @@ def replay(delivery: Delivery) -> Delivery:
     """A new row, so that the log keeps the old one. A webhook's event keeps its id."""
     same = {name: getattr(delivery, name) for name in ("contact", "event_ids", "alert", "severity")}
     return Delivery.objects.create(**same)
+
+
+def _stopped_subscriptions(deliveries: list[Delivery]) -> set[int]:
+    """Only escalation stops with one: a first message also speaks for those that overlap it."""
+    ids = {each.subscription_id for each in deliveries if each.step and each.subscription_id}
+    running = Subscription.objects.filter(pk__in=ids, paused=False)
+    return ids - set(running.values_list("pk", flat=True))
 
 
 def _message(

@@ -12,7 +12,6 @@ from alerts.kinds import WITH_ALL_CLEAR, Severity, breaks_quiet_hours
 from alerts.models import Alert, Channel, Contact, Delivery, Event, Subscription
 from alerts.models.episodes import Change, may_see
 from alerts.recipients import Recipients, after_quiet_hours
-from core.bulk import one_of
 from core.locks import Space, hold_until_commit
 
 
@@ -36,14 +35,10 @@ def route(organisation_id: int) -> None:
         hold_until_commit(Space.FEED)
         unrouted.update(routed=True)
         return
-    events = list(
-        unrouted.select_related("alert__parcel")
-        .defer("facts", "evidence", "alert__facts", "alert__evidence", "alert__parcel__geometry")
-        .order_by("pk")
-    )
+    events = list(unrouted.with_alerts("facts", "evidence").order_by("pk"))
     Delivery.objects.bulk_create(_Plan(events, subscriptions).deliveries(), 2_000)
     hold_until_commit(Space.FEED)
-    Event.objects.filter(pk__in=one_of([event.pk for event in events])).update(routed=True)
+    Event.objects.filter(pk__in=[event.pk for event in events]).update(routed=True)
 
 
 def foresee(events: list[Event], subscriptions: list[Subscription]) -> list[Delivery]:
@@ -103,15 +98,15 @@ class _Plan:
             for event in (self._by_holding[holding_id] if holding_id else self._events)
             if event.peak_severity >= subscription.min_severity
             and (not subscription.kinds or event.alert.kind in subscription.kinds)
-            and (not parcel_ids or (event.alert.parcel and event.alert.name in parcel_ids))
+            and (not parcel_ids or (event.alert.parcel_id and event.alert.name in parcel_ids))
             and may_see(owner, event.alert.kind, event.alert.holding_id)
-            and (not area or area.intersects(event.alert.place))
+            and (not area or area.intersects(event.place))
         ]
 
     def _chain(
         self, subscription: Subscription, contacts: list[Contact], events: list[Event]
     ) -> Iterator[Delivery]:
-        """Later steps are written now, and dropped when due if someone has acknowledged."""
+        """Later steps are written now, and dropped when due if they are no longer wanted."""
         chain, due_at = uuid.uuid4() if len(contacts) > 1 else None, self._now
         step = 0
         for contact in contacts:
@@ -135,6 +130,7 @@ class _Plan:
                     event_ids=[event.pk for event in group],
                     alert_id=group[0].alert_id if len(group) == 1 else None,
                     severity=max(event.severity for event in group),
+                    subscription=subscription,
                     chain=chain,
                     step=step,
                     due_at=due_at,
@@ -153,7 +149,7 @@ def _woken(contacts: list[Contact], alerts: list[Alert]) -> set[tuple[int, int]]
     """Which contact was told of which alert. A digest names its alerts only through its events."""
     if not alerts:
         return set()
-    events = Event.objects.filter(alert__in=one_of([alert.pk for alert in alerts]), rings=True)
+    events = Event.objects.filter(alert__in=[alert.pk for alert in alerts], rings=True)
     alert_ids = dict(events.values_list("pk", "alert"))
     sent = Delivery.objects.filter(
         contact__in=contacts,

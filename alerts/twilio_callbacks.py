@@ -14,9 +14,8 @@ from django.views.decorators.http import require_POST
 from alerts import episodes, outbox
 from alerts.channels import twilio, voice
 from alerts.channels.text import one_line
-from alerts.models import Alert, Delivery, Event
+from alerts.models import Alert, Delivery
 from alerts.recipients import Recipients
-from core.bulk import one_of
 
 NOT_RECEIVED = ("undelivered", "failed", "busy", "no-answer", "canceled")
 
@@ -62,7 +61,6 @@ def _acknowledge(delivery: Delivery) -> bool:
     actor = Recipients([delivery.contact]).actor(delivery.contact)
     if actor is None or delivery.contact.removed_at:
         return False
-    events = Event.objects.filter(pk__in=one_of(delivery.event_ids))
-    alerts = Alert.objects.visible_to(actor).filter(pk__in=events.values("alert"))
+    alerts = Alert.objects.visible_to(actor).told_of_in(delivery.event_ids)
     episodes.acknowledge(actor, alerts)
     return alerts.exists()

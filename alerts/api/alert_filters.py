@@ -5,11 +5,12 @@ from typing import Any
 import django_filters
 from django import forms
 from django.contrib.gis.geos import GEOSException, GEOSGeometry, WKTReader
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from alerts.kinds import Kind, Severity
-from alerts.models.episodes import State
+from alerts.models.episodes import PLACE, State
 from core.api.spatial import BoxFilter
+from core.places import Box
 from parcels.api.filters import ChoicesFilter, IntegerFilter
 
 SEVERITIES = [(severity.word, severity.label) for severity in Severity]
@@ -48,11 +49,26 @@ class PolygonField(forms.CharField):
         return area
 
 
+class PlaceBoxFilter(BoxFilter):
+    def filter(self, rows: QuerySet, boxes: list[Box] | None) -> QuerySet:
+        return rows.filter(Q(*map(_inside, boxes or []), _connector=Q.OR))
+
+
 class PolygonFilter(django_filters.CharFilter):
     field_class = PolygonField
 
-    def __init__(self, field_name: str) -> None:
-        super().__init__(field_name, "intersects", help_text="WKT in degrees, longitude first")
+    def __init__(self) -> None:
+        super().__init__(help_text="WKT in degrees, longitude first")
+
+    def filter(self, rows: QuerySet, area: GEOSGeometry | None) -> QuerySet:
+        if area is None:
+            return rows
+        return rows.alias(place=PLACE).filter(_inside(area.extent), place__intersects=area)
+
+
+def _inside(box: Box) -> Q:
+    west, south, east, north = box
+    return Q(longitude__range=(west, east), latitude__range=(south, north))
 
 
 class AlertFilter(django_filters.FilterSet):
@@ -61,12 +77,12 @@ class AlertFilter(django_filters.FilterSet):
     state = AnyOfFilter(choices=State.choices)
     parcel = IntegerFilter("parcel_id")
     holding = IntegerFilter("parcel__holding_id")
-    bbox = BoxFilter("place")
-    polygon = PolygonFilter("place")
+    bbox = PlaceBoxFilter("longitude")
+    polygon = PolygonFilter()
 
 
 class EventFilter(django_filters.FilterSet):
-    kind = AnyOfFilter("alert__kind", choices=Kind.choices)
+    kind = AnyOfFilter(choices=Kind.choices)
     severity = AtLeastFilter("peak_severity", "The episode has been this or worse.")
-    bbox = BoxFilter("alert__place")
-    polygon = PolygonFilter("alert__place")
+    bbox = PlaceBoxFilter("longitude")
+    polygon = PolygonFilter()

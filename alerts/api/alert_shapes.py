@@ -3,12 +3,13 @@
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.request import Request
 
 from alerts.api.alert_filters import SEVERITIES
 from alerts.kinds import Kind
-from alerts.models import Alert, Event
+from alerts.models import Alert
 from alerts.models.episodes import Change, State
-from alerts.payloads import alert_json, event_json
+from alerts.payloads import alert_json
 from core.api.paging import MAX_PAGE_SIZE, PAGE_SIZE
 from core.api.spatial import GeoJsonRenderer
 
@@ -16,10 +17,14 @@ MAX_WAIT_S = 30
 EVENT_TYPES = [f"alert.{change}" for change in Change]
 
 
-def _placed(row: dict[str, Any], alert: Alert, context: Any) -> dict[str, Any]:
-    if isinstance(context["request"].accepted_renderer, GeoJsonRenderer):
-        row["geometry"] = {"type": "Point", "coordinates": alert.place.coords}
-    return row
+def placed(rows: list[dict[str, Any]], request: Request) -> list[dict[str, Any]]:
+    """Gives alerts or events their geometry, if GeoJSON is asked for."""
+    if isinstance(request.accepted_renderer, GeoJsonRenderer):
+        for row in rows:
+            alert = row.get("alert", row)
+            coordinates = alert["longitude"], alert["latitude"]
+            row["geometry"] = {"type": "Point", "coordinates": coordinates}
+    return rows
 
 
 class AlertSerializer(serializers.Serializer):
@@ -43,7 +48,7 @@ class AlertSerializer(serializers.Serializer):
     acknowledged_by = serializers.CharField(allow_null=True)
 
     def to_representation(self, instance: Alert) -> dict[str, Any]:
-        return _placed(alert_json(instance), instance, self.context)
+        return placed([alert_json(instance)], self.context["request"])[0]
 
 
 class EventSerializer(serializers.Serializer):
@@ -51,9 +56,6 @@ class EventSerializer(serializers.Serializer):
     type = serializers.ChoiceField(EVENT_TYPES)
     at = serializers.DateTimeField()
     alert = AlertSerializer(help_text="As it was then.")
-
-    def to_representation(self, instance: Event) -> dict[str, Any]:
-        return _placed(event_json(instance), instance.alert, self.context)
 
 
 class FeedQuerySerializer(serializers.Serializer):

@@ -14,18 +14,19 @@ from alerts.api.alert_shapes import (
     AlertIdsSerializer,
     AlertSerializer,
     EventSerializer,
+    placed,
 )
 from alerts.models import Alert
+from alerts.payloads import events_json
 from core.actors import EVERYONE
 from core.api.scoped import ScopedViewSet
 from core.api.spatial import GeoJsonRenderer
-from core.bulk import one_of
 
 
 class AlertViewSet(ScopedViewSet):
     """Episodes as they are now, newest first. To follow changes, use the feed."""
 
-    queryset = Alert.objects.select_related("parcel").defer("parcel__geometry")
+    queryset = Alert.objects.with_holding()
     serializer_class = AlertSerializer
     filterset_class = AlertFilter
     renderer_classes = [JSONRenderer, GeoJsonRenderer]
@@ -36,8 +37,8 @@ class AlertViewSet(ScopedViewSet):
     @action(detail=True, serializer_class=EventSerializer)
     def events(self, request: Request, pk: str) -> Response:
         """Every change to the alert, oldest first."""
-        events = self.paginate_queryset(self.get_object().events.order_by("pk"))
-        return self.get_paginated_response(self.get_serializer(events, many=True).data)
+        events = self.paginate_queryset(self.get_object().events.order_by("pk")) or []
+        return self.get_paginated_response(placed(events_json(events), request))
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"], renderer_classes=[JSONRenderer])
@@ -55,7 +56,7 @@ class AlertViewSet(ScopedViewSet):
     def acknowledge_many(self, request: Request) -> Response:
         """Acknowledge all of these alerts or, if one is unknown, none."""
         ids = self.validated(AlertIdsSerializer)["ids"]
-        alerts = self.get_queryset().filter(pk__in=one_of(ids))
+        alerts = self.get_queryset().filter(pk__in=ids)
         if unknown := set(ids) - set(alerts.values_list("pk", flat=True)):
             raise exceptions.ValidationError({"ids": f"There is no alert {min(unknown)}."})
         return Response({"acknowledged": episodes.acknowledge(self.actor, alerts)})

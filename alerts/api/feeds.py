@@ -19,8 +19,9 @@ from rest_framework.response import Response
 
 from alerts import cap, feed
 from alerts.api.alert_filters import EventFilter
-from alerts.api.alert_shapes import EventSerializer, FeedPageSerializer, FeedQuerySerializer
+from alerts.api.alert_shapes import EventSerializer, FeedPageSerializer, FeedQuerySerializer, placed
 from alerts.models import Event
+from alerts.payloads import EVENT_COLUMNS, events_json
 from core.actors import Actor
 from core.api.negotiation import AnyAccept
 from core.api.paging import MAX_PAGE_SIZE, KeysetPagination, PageRequest
@@ -39,8 +40,7 @@ class EventView(GenericAPIView):
         return cast(Actor, self.request.auth)
 
     def get_queryset(self) -> QuerySet:
-        events = Event.objects.visible_to(self.actor).select_related("alert__parcel")
-        return events.defer("alert__parcel__geometry")
+        return Event.objects.visible_to(self.actor)
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         for name, values in self.request.query_params.lists():
@@ -74,14 +74,14 @@ class FeedView(EventView):
         asked, started = query.validated_data, time.monotonic()
         events, cursor = feed.read(
             self.actor,
-            self.filter_queryset(self.get_queryset()),
+            self.filter_queryset(self.get_queryset()).values_list(*EVENT_COLUMNS, named=True),
             asked["cursor"],
             min(asked["page_size"], MAX_PAGE_SIZE),
             asked["wait"],
         )
         was_turned_away = not events and time.monotonic() - started < asked["wait"]
         headers = {"Retry-After": str(RETRY_AFTER_S)} if was_turned_away else {}
-        rows = self.get_serializer(events, many=True).data
+        rows = placed(events_json(events), request)
         if not isinstance(request.accepted_renderer, GeoJsonRenderer):
             return Response({"results": rows, "cursor": cursor}, headers=headers)
         features = [
@@ -105,7 +105,9 @@ class CapIndexView(EventView):
         """An Atom index of CAP messages, newest first. Its `next` link leads to older ones."""
         events = self.filter_queryset(self.get_queryset()).filter(position__lte=feed.head())
         pages = KeysetPagination()
-        page = pages.paginate_queryset(events.order_by("-position"), request)
+        page = pages.paginate_queryset(
+            events.with_alerts("evidence").order_by("-position"), request
+        )
         document = cap.index(self.actor.organisation, page, request.build_absolute_uri, pages.next)
         return HttpResponse(document, content_type=cap.ATOM_TYPE)
 
@@ -122,6 +124,6 @@ class CapMessageView(EventView):
 
 urlpatterns = [
     path("feed/", never_cache(FeedView.as_view())),
-    path("cap/", never_cache(CapIndexView.as_view())),
-    path("cap/<uuid:event_id>/", CapMessageView.as_view(), name="cap-message"),
+    path("cap/", never_cache(CapIndexView.as_view()), name="cap-index"),
+    path("cap/<uuid:event_id>/", CapMessageView.as_view()),
 ]

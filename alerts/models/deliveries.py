@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from alerts.kinds import Severity
 from alerts.models.episodes import Alert
-from alerts.models.subscriptions import Contact, OwnedQuerySet
+from alerts.models.subscriptions import Contact, OwnedQuerySet, Subscription
 
 
 class DeliveryQuerySet(OwnedQuerySet):
@@ -32,6 +32,10 @@ class Delivery(models.Model):
     alert = models.ForeignKey(Alert, models.PROTECT, null=True, related_name="deliveries")
     severity = models.PositiveSmallIntegerField(choices=Severity, default=Severity.INFO)
     chain = models.UUIDField(null=True, help_text=_("Shared by the steps of one escalation."))
+    # It outlasts the subscription, whose absence then ends the escalation.
+    subscription = models.ForeignKey(
+        Subscription, models.DO_NOTHING, "+", null=True, db_constraint=False, db_index=False
+    )
     step = models.PositiveSmallIntegerField(default=0)
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.PENDING)
     # A courier's claim moves this a few seconds on, again and again while it is alive.

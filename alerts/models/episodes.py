@@ -1,15 +1,32 @@
-"""Alerts, and every change to them."""
+"""Alerts, and every change to them.
+
+They come by the ten thousand, ahead of PostgreSQL's statistics, and it joins two tables that it
+believes empty by comparing every pair of rows. So queries here keep to one table, and pass ids on.
+"""
 
 import uuid
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
-from django.contrib.gis.db import models
+from django.contrib.gis.db.models import PointField
+from django.contrib.gis.geos import Point
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db import models
+from django.db.models.expressions import RawSQL
 from django.utils.translation import gettext_lazy as _
 
 from alerts.kinds import HIDDEN_FROM_FARMERS, Kind, Severity
-from core.actors import EVERYONE, Actor, Role, Row, ScopedQuerySet
+from core.actors import EVERYONE, Actor, Role, ScopedQuerySet
 from core.models import Organisation
 from parcels.models import Parcel
+
+HOLDING = "SELECT holding_id FROM parcels_parcel WHERE id = alerts_alert.parcel_id"
+PLACE = models.Func(
+    "longitude",
+    "latitude",
+    template="ST_SetSRID(ST_MakePoint(%(expressions)s), 4326)",
+    output_field=PointField(),
+)
 
 
 class State(models.TextChoices):
@@ -35,6 +52,8 @@ class Condition(models.Model):
     wording = models.CharField(max_length=50, help_text=_("Which sentences describe it."))
     facts = models.JSONField(help_text=_("What fills those sentences in."))
     evidence = models.JSONField(_("evidence"))
+    longitude = models.FloatField()
+    latitude = models.FloatField()
     expires_at = models.DateTimeField(_("expires"), null=True)
     acknowledged_by = models.CharField(_("acknowledged by"), max_length=200, blank=True)
     expired = models.BooleanField(default=False, help_text=_("It ended with no all-clear."))
@@ -42,40 +61,47 @@ class Condition(models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def place(self) -> Point:
+        return Point(self.longitude, self.latitude, srid=4326)
+
 
 def may_see(actor: Actor | None, kind: str, holding_id: int | None) -> bool:
-    """`AlertScope.visible_to`, for an alert of the actor's organisation that is in memory."""
+    """`AlertQuerySet.visible_to`, for an alert of the actor's organisation that is in memory."""
     if actor is None or actor.role != Role.FARMER:
         return actor is not None
     return kind not in HIDDEN_FROM_FARMERS and holding_id == actor.holding_id
 
 
-class AlertScope(ScopedQuerySet[Row]):
+class AlertQuerySet(ScopedQuerySet["Alert"]):
     holding_path = "parcel__holding"
     readers = EVERYONE
-    kind_path = "kind"
 
     def visible_to(self, actor: Actor | None) -> Self:
         rows = super().visible_to(actor)
         if actor and actor.role == Role.FARMER:
-            return rows.exclude(**{f"{self.kind_path}__in": HIDDEN_FROM_FARMERS})
+            return rows.exclude(kind__in=HIDDEN_FROM_FARMERS)
         return rows
 
-
-class AlertQuerySet(AlertScope["Alert"]):
     def open(self) -> Self:
         return self.exclude(state=State.CLEARED)
+
+    def with_holding(self) -> Self:
+        return self.annotate(holding_id=RawSQL(HOLDING, []))
+
+    def told_of_in(self, event_ids: list[int]) -> Self:
+        events = Event.objects.filter(pk__in=event_ids)
+        return self.filter(pk__in=list(events.values_list("alert", flat=True)))
 
 
 class Alert(Condition):
     """An episode. A subject has at most one of each kind that is not cleared."""
 
-    organisation = models.ForeignKey(Organisation, models.PROTECT)
+    organisation = models.ForeignKey(Organisation, models.PROTECT, db_index=False)
     kind = models.CharField(_("kind"), max_length=20, choices=Kind)
     subject = models.CharField(max_length=100, help_text=_("Such as claim:12 or station:3."))
     name = models.CharField(_("place"), max_length=200, help_text=_("Of the parcel or sensor."))
     parcel = models.ForeignKey(Parcel, models.PROTECT, null=True, related_name="alerts")
-    place = models.PointField(srid=4326)
     raised_at = models.DateTimeField(_("raised"))
     updated_at = models.DateTimeField(_("updated"))
     peak_phase = models.PositiveSmallIntegerField(default=0)
@@ -94,26 +120,49 @@ class Alert(Condition):
         indexes = [
             models.Index(
                 fields=["expires_at"], condition=~models.Q(state="cleared"), name="alert_expiry"
-            )
+            ),
+            # Filters are tested within the index, so one that matches little reads few rows.
+            models.Index(
+                fields=["organisation", "id", "kind", "severity", "state", "longitude", "latitude"],
+                name="alert_list",
+            ),
         ]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()}: {self.name}"
 
-    @property
+    @cached_property
     def holding_id(self) -> int | None:
         return self.parcel.holding_id if self.parcel else None
 
 
-class EventQuerySet(AlertScope["Event"]):
-    holding_path = "alert__parcel__holding"
-    kind_path = "alert__kind"
+class AnyOf(models.Lookup):
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        value, value_parameters = compiler.compile(self.lhs)
+        array, array_parameters = compiler.compile(self.rhs)
+        return f"{value} = ANY({array})", (*value_parameters, *array_parameters)
+
+
+class EventQuerySet(ScopedQuerySet["Event"]):
+    readers = EVERYONE
+
+    def visible_to(self, actor: Actor | None) -> Self:
+        rows = super().visible_to(actor)
+        if actor and actor.role == Role.FARMER:
+            own = ArraySubquery(Alert.objects.visible_to(actor).values("pk"))
+            return rows.filter(AnyOf(models.F("alert"), own))
+        return rows
+
+    def with_alerts(self, *left_out: str) -> Self:
+        alerts = Alert.objects.with_holding().defer(*left_out)
+        return self.defer(*left_out).prefetch_related(models.Prefetch("alert", alerts))
 
 
 class Event(Condition):
     uuid = models.UUIDField(default=uuid.uuid4, unique=True)
     organisation = models.ForeignKey(Organisation, models.PROTECT, db_index=False)
     alert = models.ForeignKey(Alert, models.PROTECT, related_name="events")
+    kind = models.CharField(max_length=20, choices=Kind)  # the alert's
     change = models.CharField(max_length=12, choices=Change)
     at = models.DateTimeField()
     rings = models.BooleanField(help_text=_("The episode is new, or worse than it has been."))
@@ -124,7 +173,17 @@ class Event(Condition):
 
     class Meta:
         indexes = [
-            models.Index(fields=["organisation", "position"], name="feed"),
+            models.Index(
+                fields=[
+                    "organisation",
+                    "position",
+                    "kind",
+                    "peak_severity",
+                    "longitude",
+                    "latitude",
+                ],
+                name="feed",
+            ),
             models.Index(fields=["id"], condition=models.Q(routed=False), name="unrouted"),
         ]
 

@@ -7,12 +7,12 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Func, Q
 from rest_framework import serializers
 from rest_framework.utils.encoders import JSONEncoder
 
 from alerts.api.episodes import AlertViewSet
-from alerts.models.episodes import State
+from alerts.models.episodes import PLACE, State
 from parcels.api.claims import ClaimViewSet
 from parcels.api.register import ParcelViewSet
 from parcels.models import Season
@@ -36,7 +36,7 @@ class Collection:
     title: str
     description: str
     viewset: Any
-    geometry_field: str
+    geometry_field: str | Func
     during: During
     # Clients turn `property = value` into such a parameter, so it must mean just that.
     filters: tuple[str, ...]
@@ -133,7 +133,7 @@ COLLECTIONS = {
         "Alerts",
         "Alerts as they are now, open and cleared.",
         AlertViewSet,
-        "place",
+        PLACE,
         _while_open,
         ("kind", "state", "holding"),
     ),

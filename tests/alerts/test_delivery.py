@@ -1,13 +1,14 @@
 """Who is told, when, and what happens when they cannot be."""
 
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 
 import pytest
 from django.contrib.gis.geos import Polygon
 from django.db.models import F
 from django.utils import timezone
 
-from alerts import episodes, outbox
+from alerts import episodes, outbox, routing, subscribing
 from alerts.channels.contract import DeliveryError
 from alerts.kinds import Kind, Severity
 from alerts.models import Alert, Contact, Delivery, Event
@@ -96,6 +97,22 @@ def test_escalation_goes_on_until_someone_acknowledges(empty, reach, post):
     assert post.deliver() == []
     report(empty, a=None)
     assert addresses(post.deliver()) == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize(
+    "stop", [partial(subscribing.edit_subscription, paused=True), subscribing.unsubscribe]
+)
+def test_escalation_stops_with_its_own_subscription(empty, reach, post, stop):
+    first = reach("1")
+    stopped = subscribe(first, reach("2"), reach("3"))
+    subscribe(first, reach("4"))
+    report(empty, a=finding())
+    routing.route(empty.organisation.pk)
+    stop(empty.actor, stopped)
+    assert addresses(post.deliver()) == ["1"]  # said once, for both
+    pass_time(minutes=20)
+    assert addresses(post.deliver()) == ["4"]
+    assert Delivery.objects.filter(state="dropped", outcome__contains="paused").count() == 2
 
 
 def test_a_dead_address_is_disabled_and_the_next_step_does_not_wait(empty, reach, post):
