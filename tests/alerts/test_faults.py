@@ -8,7 +8,7 @@ import pytest
 from monitoring.locks import wait_until
 from tests.harness.farmland import WRONG, register, signals
 from tests.harness.receiver import LOOPBACK, Receiver
-from tests.harness.service import Installation, kill
+from tests.harness.service import TIMEOUT_S, Installation, kill
 
 EVENTS = 200
 SUBSCRIBE = """
@@ -68,17 +68,17 @@ def test_no_event_is_lost_with_the_courier_the_broker_or_the_receiver(live):
     service, serving, receiver, dead = live
     receiver.hang = True
     raised = json.loads(service.shell(RAISE.format(subjects=list(map(str, range(EVENTS))))))
-    receiver.wait_for(8, 60)
+    receiver.wait_for(8)
     kill(serving, "workers.courier")
     kill(serving, "valkey-server")
     receiver.stop()
     receiver.hang = False
     receiver.start()
-    assert wait_until(lambda: len(receiver.taken) > EVENTS // 4, 60)
+    assert wait_until(lambda: len(receiver.taken) > EVENTS // 4, TIMEOUT_S)
     receiver.stop()
     time.sleep(0.2)
     receiver.start()
-    assert wait_until(lambda: receiver.taken.keys() == set(raised), 90)
+    assert wait_until(lambda: receiver.taken.keys() == set(raised), TIMEOUT_S)
     # All of them came while the other receiver had not answered one.
     assert 0 < len({request.headers["webhook-id"] for request in dead.requests}) < EVENTS
 
@@ -94,5 +94,5 @@ def test_a_flag_is_announced_though_its_worker_and_the_broker_die(live, tmp_path
         alerts = [event["alert"] for event in list(receiver.taken.values())]
         return [alert["name"] for alert in alerts if alert["kind"] == "claim"]
 
-    assert wait_until(flagged, 120)
+    assert wait_until(flagged, TIMEOUT_S)
     assert flagged() == [WRONG]

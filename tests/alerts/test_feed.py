@@ -20,10 +20,10 @@ from alerts.kinds import Kind
 from alerts.models import Event
 from tests.harness.agency import Agency
 from tests.harness.alerting import finding
+from tests.harness.service import TIMEOUT_S
 
 FEED = "/api/v1/alerts/feed/"
 KINDS = [Kind.FROST, Kind.RUST, Kind.SENSOR, Kind.SOIL_WATER]  # one kind's writers take turns
-HANG_S = 600
 
 
 class CrashError(Exception):
@@ -75,7 +75,7 @@ def race(agency, rounds, batch):
                 writer = pool.submit(write, kind, number, written, may_commit)
                 writer.add_done_callback(lambda _, written=written: written.set())  # if it fails
                 writers.append((may_commit, writer))
-                assert written.wait(HANG_S)
+                assert written.wait(TIMEOUT_S)
             shuffler.shuffle(writers)
             for may_commit, writer in writers:
                 may_commit.set()

@@ -16,6 +16,7 @@ from django.core.exceptions import ValidationError
 from alerts.channels import connections, guard, http
 from alerts.channels.contract import DeliveryError
 from tests.harness.receiver import LOOPBACK, Receiver
+from tests.harness.service import TIMEOUT_S
 
 NOT_PUBLIC = """
     0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 169.254.1.1 172.31.0.1 192.0.0.100 192.168.1.1 198.18.0.1
@@ -136,7 +137,7 @@ def test_the_deadline_covers_the_whole_exchange(receiver, monkeypatch, fault):
 def test_the_deadline_covers_the_resolver(receiver, monkeypatch):
     released = threading.Event()
     monkeypatch.setattr(http, "TIMEOUT_S", 0.1)
-    monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: released.wait(5))
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: released.wait(TIMEOUT_S))
     with pytest.raises(DeliveryError, match="No answer"):
         http.post(receiver.url)
     released.set()

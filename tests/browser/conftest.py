@@ -2,10 +2,13 @@
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
 from monitoring.home import demo_data_dir
 from monitoring.locks import wait_until
+from tests.harness.service import TIMEOUT_S
 
+expect.set_options(timeout=TIMEOUT_S * 1000)
 SLUG = "browser"
 PASSWORD = "a long test password"
 DESKTOP = {"width": 1400, "height": 850}
@@ -34,8 +37,12 @@ def api(running_service):
     run("manage", "shell", "-c", ADD_PEOPLE)
     headers = {"Authorization": f"Bearer {run('key', 'create', '--org', SLUG, '--role', 'admin')}"}
     base_url = f"{running_service.url}/api/v1/"
-    with httpx.Client(base_url=base_url, headers=headers, trust_env=False) as client:
-        assert wait_until(lambda: client.get("claims/?status=doubtful").json()["results"], 180)
+    with httpx.Client(
+        base_url=base_url, headers=headers, trust_env=False, timeout=TIMEOUT_S
+    ) as client:
+        assert wait_until(
+            lambda: client.get("claims/?status=doubtful").json()["results"], TIMEOUT_S
+        )
         yield client
 
 
@@ -57,6 +64,7 @@ def log_in(api, browser, running_service):
         context = browser.new_context(
             base_url=running_service.url, viewport=viewport, reduced_motion="reduce"
         )
+        context.set_default_timeout(TIMEOUT_S * 1000)
         contexts.append(context)
         context.on("request", note_request)
         page = context.new_page()

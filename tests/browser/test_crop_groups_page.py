@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from monitoring.locks import wait_until
 from tests.browser.conftest import SLUG
+from tests.harness.service import TIMEOUT_S
 
 MARKUP = "<img src=x>"
 
@@ -41,4 +42,4 @@ def test_an_inspector_imports_edits_uploads_and_downloads(log_in, api, running_s
     page.get_by_role("button", name="Upload", exact=True).click()
     expect(outcome).to_contain_text(f"Row 401: c399 moved from {MARKUP} to g39")
     expect(page.get_by_label("Group of c398")).to_have_value("g38")
-    assert wait_until(lambda: api.get("runs/").json()["results"][0]["state"] == "done", 180)
+    assert wait_until(lambda: api.get("runs/").json()["results"][0]["state"] == "done", TIMEOUT_S)

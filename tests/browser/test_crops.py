@@ -4,9 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from monitoring.locks import wait_until
-
-expect.set_options(timeout=20_000)
-RUN_MS = 90_000
+from tests.harness.service import TIMEOUT_S
 
 
 @pytest.fixture
@@ -16,7 +14,7 @@ def season(api):
     yield path
     codes = api.get(f"{path}crop-groups/").json()["results"]
     api.post(f"{path}crop-groups/", json={"groups": {use["crop"]: None for use in codes}})
-    assert wait_until(lambda: api.get(f"{path}summary/").json()["work"] is None, 90)
+    assert wait_until(lambda: api.get(f"{path}summary/").json()["work"] is None, TIMEOUT_S)
 
 
 def test_an_inspector_reads_the_matrix_and_applies_a_group(api, log_in, season):
@@ -43,7 +41,7 @@ def test_an_inspector_reads_the_matrix_and_applies_a_group(api, log_in, season):
     expect(page.locator("#matrix [data-band=unknown]").first).to_have_text("?")
     page.get_by_role("button", name="Apply this group").first.click()
     heading = page.get_by_role("rowheader", name=group["name"], exact=True)
-    expect(heading).to_be_visible(timeout=RUN_MS)
+    expect(heading).to_be_visible()
     codes = api.get(f"{season}crop-groups/").json()["results"]
     assert {use["crop"] for use in codes if use["group"] == group["name"]} == set(group["crops"])
 
@@ -55,7 +53,7 @@ def test_distances_are_fetched_only_when_opened(api, log_in):
     asked = page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name)")
     assert not [url for url in asked if "/distances/" in url]
     page.get_by_text("Distances to neighbours").click()
-    distances = api.get(f"claims/{claim['id']}/distances/", timeout=60).json()
+    distances = api.get(f"claims/{claim['id']}/distances/").json()
     expect(page.locator("#distances .violin")).to_have_count(len(distances["euclidean"]))
     expect(page.locator("#distances b")).to_have_text(claim["crop"])
     page.get_by_label("Allow shifts (DTW)").check()

@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from monitoring.locks import wait_until
+from tests.harness.service import TIMEOUT_S
 
 YELLOW, RED, PEER_BLUE = (255, 197, 61), (229, 72, 77), (98, 196, 255)
 CURVE_INK, BAND_BLUE, CLOSEST_VIOLET = (22, 36, 42), (28, 126, 214), (138, 92, 214)
@@ -34,8 +35,6 @@ PIN_DISTANCES_PX = """() => {
     return pins.map(([u, v]) => Math.hypot(u - x, v - y));
 }"""
 
-expect.set_options(timeout=20_000)
-
 
 def pixels(page, selector, colour):
     png = page.locator(selector).screenshot(mask=[page.locator("#legend")])
@@ -44,7 +43,7 @@ def pixels(page, selector, colour):
 
 
 def comes_true(condition):
-    return wait_until(condition, 30)
+    return wait_until(condition, TIMEOUT_S)
 
 
 def queue_of(api):
@@ -260,7 +259,7 @@ def test_the_open_case_follows_a_new_run_and_keeps_what_was_typed(api, log_in):
     page = log_in(path=f"/admin/map/?claim={claim['id']}")
     page.get_by_label("Reason").fill("Half a thought")
     api.patch(address, json={"crop": claim["suggested_crop"]}).raise_for_status()
-    assert wait_until(lambda: api.get(address).json()["verdict"], 120)
+    assert wait_until(lambda: api.get(address).json()["verdict"], TIMEOUT_S)
 
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")  # polls at once
     expect(page.locator("#toast")).to_contain_text("New results")

@@ -15,6 +15,6 @@ def test_an_inspector_has_the_season_scored_again(api, log_in):
     page = log_in()
     expect(page.locator("#queue strong").first).to_be_visible()
     page.get_by_role("button", name="Score again").click()
-    expect(page.locator("#toast")).to_contain_text("New results", timeout=60_000)
+    expect(page.locator("#toast")).to_contain_text("New results")
     latest = api.get("runs/").json()["results"][0]
     assert (latest["id"] > before, latest["requested_by"]) == (True, "browser-inspector")

@@ -7,12 +7,11 @@ from parcelwatch.soil.synthetic import simulate_probe
 
 NAME, ZONE = "<b>Orchard</b>", "Asia/Kathmandu"
 PHONE = {"width": 360, "height": 740}
-ASSESSED_MS = 40_000
 
 
 def send(api, probe, frame):
     rows = frame.astype({"time": str}).to_dict("records")
-    assert api.post(f"probes/{probe}/readings/", json=rows, timeout=30).json()["refused"] == 0
+    assert api.post(f"probes/{probe}/readings/", json=rows).json()["refused"] == 0
 
 
 def come_back(page):
@@ -46,14 +45,14 @@ def test_an_adviser_takes_a_probe_from_its_first_day_to_a_schedule(log_in, api):
     send(api, probe, frame[is_old])
     come_back(page)
     cycles = page.locator("#cycles li")
-    expect(cycles.last).to_contain_text("Valid", timeout=ASSESSED_MS)
+    expect(cycles.last).to_contain_text("Valid")
     expect(page.locator("#health")).to_have_text("Silent")
     expect(page.locator("#outlook")).to_have_text("Unknown")
     expect(page.locator("#chart ul")).not_to_contain_text("Forecast")
 
     send(api, probe, frame[~is_old & (frame["time"] <= now)])
     come_back(page)
-    expect(page.locator("#next")).to_contain_text("Earliest", timeout=ASSESSED_MS)
+    expect(page.locator("#next")).to_contain_text("Earliest")
     for entry in "Wetting", "Fall", "Consumption", "Forecast", "80 % band":
         expect(page.locator("#chart ul")).to_contain_text(entry)
     expect(page.locator("#depths li")).to_contain_text(["20 cm", "40 cm", "60 cm"])
@@ -67,11 +66,11 @@ def test_an_adviser_takes_a_probe_from_its_first_day_to_a_schedule(log_in, api):
     save(full=70, refill=80)
     expect(dialog.get_by_role("alert")).to_be_visible()
     save(refill=60)
-    expect(page.locator("#outlook")).to_have_text("Too dry", timeout=ASSESSED_MS)
+    expect(page.locator("#outlook")).to_have_text("Too dry")
     page.get_by_role("button", name="Lines and method").click()
     dialog.get_by_role("button", name="Empty all four").click()
     save()
-    expect(page.locator("#now")).not_to_contain_text("set by an adviser", timeout=ASSESSED_MS)
+    expect(page.locator("#now")).not_to_contain_text("set by an adviser")
 
     page.get_by_role("button", name="Log an irrigation").click()
     day = f"{start:%Y-%m-%d}"

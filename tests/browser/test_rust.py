@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from monitoring.locks import wait_until
+from tests.harness.service import TIMEOUT_S
 
 PHONE = {"width": 360, "height": 740}
 WORLD = "tiles/risks/0/0/0.mvt"
@@ -15,7 +16,7 @@ def plot(api):
     parcel = api.get("parcels/?page_size=1").json()["results"][0]
     site = f"parcels/{parcel['id']}/site/"
     api.patch(site, json={"grows_coffee": True}).raise_for_status()
-    assert wait_until(lambda: api.get(f"parcels/{parcel['id']}/rust/").is_success, 60)
+    assert wait_until(lambda: api.get(f"parcels/{parcel['id']}/rust/").is_success, TIMEOUT_S)
     yield parcel
     api.patch(site, json={"grows_coffee": False})
 
@@ -44,7 +45,7 @@ def test_a_plot_goes_from_a_range_to_a_level_with_reasons(log_in, api, plot, run
     save(page, "Site values", {"Planting density": "7000", "Shade": "40", "Soil pH": "5"})
     answers = {"Last month's rain": "Yes", "Rainy nights": "Yes", "Humid days": "Yes"}
     save(page, "Answer questions", answers)
-    expect(page.locator("#level")).to_have_text("5 Very High", timeout=30_000)
+    expect(page.locator("#level")).to_have_text("5 Very High")
     expect(page.locator("#decoding")).to_contain_text("Codeword 111111 · Hamming distance 0")
     expect(page.locator("#bits tr").nth(1)).to_have_text(re.compile(r"Site value40\s%>\s25\s%Yes"))
 

@@ -1,6 +1,5 @@
 from playwright.sync_api import expect
 
-expect.set_options(timeout=20_000)
 PATH = "/admin/rust-scheme/"
 
 

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from monitoring.demo.weather import Climate, weather
 from monitoring.locks import wait_until
 from parcelwatch.weather.station import Station
+from tests.harness.service import TIMEOUT_S
 
 PLACE = Station("<b>Hollow</b>", 48.698, 12.662, 411, "Asia/Kathmandu")
 WINTER = Climate("winter", -8, 1, 4, 3, 0.5, 6, 2, 1)
@@ -61,7 +62,9 @@ def test_a_station_from_its_first_day_to_a_frost_alarm(log_in, api, running_serv
     expect(page.locator("[data-level=none]")).to_have_count(0)
 
     latest_c = send_weather(api, station, now)
-    assert wait_until(lambda: api.get(f"risks/?device={station}&level=alarm").json()["results"], 30)
+    assert wait_until(
+        lambda: api.get(f"risks/?device={station}&level=alarm").json()["results"], TIMEOUT_S
+    )
     come_back()
     expect(page.locator("#now .figure").first).to_contain_text(f"{-latest_c:.1f}")
     expect(page.locator("#outlook")).to_have_text("Frost likely")
@@ -90,7 +93,7 @@ def test_a_station_from_its_first_day_to_a_frost_alarm(log_in, api, running_serv
     dialog.get_by_label("Crop").select_option("apple")
     dialog.get_by_label("Growth stage").select_option("full bloom")
     dialog.get_by_role("button", name="Save").click()
-    expect(rows).to_contain_text("damage from \N{MINUS SIGN}2.2", timeout=20_000)
+    expect(rows).to_contain_text("damage from \N{MINUS SIGN}2.2")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
     page.get_by_role("button", name="Menu").click()

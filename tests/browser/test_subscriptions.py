@@ -2,6 +2,9 @@ import json
 
 from playwright.sync_api import expect
 
+from monitoring.locks import wait_until
+from tests.harness.service import TIMEOUT_S
+
 MARKUP = "<img src=x>"
 
 
@@ -22,7 +25,7 @@ def test_an_adviser_adds_contacts_subscribes_to_an_area_and_reads_mail(log_in, a
     expect(contacts.first).to_contain_text("quiet from 22:00 until 06:00")
 
     contacts.first.get_by_role("button", name="Send a test").click()
-    expect(contacts.first.get_by_role("status")).to_contain_text("Sent", timeout=15_000)
+    expect(contacts.first.get_by_role("status")).to_contain_text("Sent")
     page.locator("#log summary").click()
     expect(page.locator("#log .message")).to_contain_text("This is a test message")
     page.get_by_role("button", name="Replay", exact=True).click()
@@ -80,6 +83,6 @@ def test_the_service_worker_shows_a_pushed_alert(log_in, running_service):
             "data": json.dumps(pushed),
         },
     )
-    page.wait_for_timeout(1000)
     shown = "async () => (await registration.getNotifications()).map((n) => [n.body, n.data.link])"
+    assert wait_until(lambda: page.evaluate(shown), TIMEOUT_S)
     assert page.evaluate(shown) == [[MARKUP, "/a/1"]]

@@ -38,7 +38,7 @@ def test_from_an_empty_map_to_parcels_and_signals(page, tmp_path):
 
     page.get_by_role("link", name="Upload a file").click()
     page.get_by_label("File", exact=True).set_input_files(tmp_path / "fields.gpkg")
-    expect(page.locator("#facts")).to_have_text(f"{PARCELS} features · EPSG:3035", timeout=30_000)
+    expect(page.locator("#facts")).to_have_text(f"{PARCELS} features · EPSG:3035")
     expect(page.locator("#sample")).to_contain_text(MARKUP)
     expect(page.locator("#place svg > *")).to_have_count(PARCELS)
     expect(page.locator("figcaption")).to_contain_text(re.compile(r"48\.0\d+°\sN.* 11\.0\d+°\sE"))
@@ -46,7 +46,7 @@ def test_from_an_empty_map_to_parcels_and_signals(page, tmp_path):
     page.get_by_label("Crop column").select_option("gewas")
     page.get_by_label("Id column").select_option("note")
     start.click()
-    expect(outcome).to_contain_text("Nothing was imported", timeout=60_000)
+    expect(outcome).to_contain_text("Nothing was imported")
     expect(page.locator("#report")).to_contain_text("the parcel id is empty")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the report").click()
@@ -54,14 +54,14 @@ def test_from_an_empty_map_to_parcels_and_signals(page, tmp_path):
 
     page.get_by_label("Id column").select_option("parcel_id")
     start.click()
-    expect(outcome).to_contain_text(f"Parcels: {PARCELS} added", timeout=60_000)
+    expect(outcome).to_contain_text(f"Parcels: {PARCELS} added")
     assert len(uploads) == 1
 
     page.get_by_label("File", exact=True).set_input_files(tmp_path / "ndvi.csv")
     page.get_by_label("Signal table").check()
-    expect(page.locator("#sample th")).to_have_text(["parcel_id", "date", "ndvi"], timeout=30_000)
+    expect(page.locator("#sample th")).to_have_text(["parcel_id", "date", "ndvi"])
     start.click()
-    expect(outcome).to_contain_text(f"Observations: {len(signals()):,} added", timeout=60_000)
+    expect(outcome).to_contain_text(f"Observations: {len(signals()):,} added")
     page.get_by_role("link", name="Open the map").click()
     expect(page.locator("#legend")).to_be_visible()
 
@@ -94,9 +94,7 @@ def test_readings_go_to_the_chosen_station(log_in, running_service, tmp_path):
     page.get_by_role("combobox", name="Device").select_option(label=MARKUP)
     page.get_by_label("Time zone").fill("Europe/Rome")
     page.get_by_role("button", name="Import").click()
-    expect(page.get_by_role("status")).to_contain_text(
-        "Readings: 1 added, 0 changed, 1 unchanged", timeout=60_000
-    )
+    expect(page.get_by_role("status")).to_contain_text("Readings: 1 added, 0 changed, 1 unchanged")
 
 
 def test_coffee_plots_and_scouting(log_in, running_service, tmp_path):
@@ -114,4 +112,4 @@ def test_coffee_plots_and_scouting(log_in, running_service, tmp_path):
     page.get_by_label("Scouting records").check()
     page.get_by_label("File", exact=True).set_input_files(table)
     page.get_by_role("button", name="Import").click()
-    expect(page.get_by_role("status")).to_contain_text("Scouting records: 1 added", timeout=60_000)
+    expect(page.get_by_role("status")).to_contain_text("Scouting records: 1 added")

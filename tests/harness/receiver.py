@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.harness.service import TIMEOUT_S
+
 LOOPBACK = ["127.0.0.1/32"]  # for settings.ALLOWED_NETWORKS
 
 
@@ -62,7 +64,7 @@ class Receiver:
                 with suppress(OSError):
                     client.shutdown(socket.SHUT_RDWR)
 
-    def wait_for(self, count, timeout_s=10):
+    def wait_for(self, count, timeout_s=TIMEOUT_S):
         with self._arrival:
             arrived = self._arrival.wait_for(lambda: len(self.requests) >= count, timeout_s)
         assert arrived, f"{len(self.requests)} of {count} requests arrived"

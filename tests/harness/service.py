@@ -14,7 +14,7 @@ import psutil
 from monitoring.locks import wait_until
 from tests.harness.database import is_service_setting
 
-TIMEOUT_S = 180
+TIMEOUT_S = 180  # only a guard against a hang, so far longer than a slow machine needs
 
 
 def free_port():

@@ -15,10 +15,9 @@ from celery import Celery
 from django.conf import settings
 
 from monitoring.locks import wait_until
-from tests.harness.service import Installation
+from tests.harness.service import TIMEOUT_S, Installation
 from workers.app import app
 
-TIMEOUT_S = 60
 COMPOSE = Path(__file__).resolve().parents[2] / "docker" / "compose.yaml"
 SERVICES = yaml.safe_load(COMPOSE.read_text())["services"]
 

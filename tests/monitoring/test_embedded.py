@@ -15,6 +15,7 @@ from monitoring.embedded.valkey import Valkey
 from monitoring.errors import ServiceError
 from monitoring.home import prepare_home
 from monitoring.locks import wait_until
+from tests.harness.service import TIMEOUT_S
 
 USE_BOTH_AND_WAIT = """
 import sys, pathlib
@@ -72,7 +73,9 @@ def test_servers_stop_when_their_last_user_is_killed(home):
     with start_user(home) as user:
         assert user.stdout.readline() == "ready\n"
         user.kill()
-    assert wait_until(lambda: not (Postgres(home).is_running() or Valkey(home).is_running()), 60)
+    assert wait_until(
+        lambda: not (Postgres(home).is_running() or Valkey(home).is_running()), TIMEOUT_S
+    )
     with Valkey(home).in_use():
         assert Valkey(home).answers()
 
@@ -82,7 +85,7 @@ def test_committed_rows_survive_a_killed_database_and_a_reused_pid(home):
     with server.in_use():
         query(server, "CREATE TABLE kept AS SELECT 7 AS value")
         os.kill(pid_of(server), signal.SIGKILL)
-        assert wait_until(lambda: not server.is_running(), 60)
+        assert wait_until(lambda: not server.is_running(), TIMEOUT_S)
         pid_file = home / "postgres" / "postmaster.pid"
         pid_file.write_text(f"{os.getpid()}\n" + pid_file.read_text().partition("\n")[2])
         server.ensure_running()

@@ -7,6 +7,7 @@ from django.utils import timezone
 from core.models import Pending
 from monitoring import checkup
 from monitoring.locks import wait_until
+from tests.harness.service import TIMEOUT_S
 from workers import heartbeats
 
 
@@ -64,8 +65,8 @@ def test_an_evicting_broker_is_a_fault(alive):
 
 
 def test_the_real_service_is_healthy_until_it_is_public_without_tls(running_service):
-    with httpx.Client(base_url=running_service.url, trust_env=False) as web:
-        assert wait_until(lambda: web.get("/healthz").status_code == 200, 40)
+    with httpx.Client(base_url=running_service.url, trust_env=False, timeout=TIMEOUT_S) as web:
+        assert wait_until(lambda: web.get("/healthz").status_code == 200, TIMEOUT_S)
         token = (running_service.home / "secrets" / "metrics_token").read_text()
         figures = web.get("/metrics", headers={"Authorization": f"Bearer {token}"}).text
     assert 'parcelwatch_up{server="database"} 1.0' in figures

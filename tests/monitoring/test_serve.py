@@ -7,7 +7,7 @@ import pytest
 from monitoring.embedded.valkey import Valkey
 from monitoring.locks import wait_until
 from monitoring.service import Service
-from tests.harness.service import Installation, all_ended, free_port
+from tests.harness.service import TIMEOUT_S, Installation, all_ended, free_port
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +52,8 @@ def test_killed_servers_come_back_and_kill_9_leaves_nothing(installation):
     with installation.serving() as process:
         for name in ("postgres", "valkey"):
             psutil.Process(int((installation.home / "run" / f"{name}.alive").read_text())).kill()
-        assert wait_until(lambda: installation.output.count("Starting it again") == 2, 60)
-        assert wait_until(installation.is_healthy, 60)
+        assert wait_until(lambda: installation.output.count("Starting it again") == 2, TIMEOUT_S)
+        assert wait_until(installation.is_healthy, TIMEOUT_S)
         descendants = psutil.Process(process.pid).children(recursive=True)
         process.kill()
         assert all_ended(descendants)
@@ -65,7 +65,7 @@ def test_ctrl_c_stops_everything_quietly(installation):
         assert service.broker_has_workers()
         descendants = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 0
+        assert process.wait(TIMEOUT_S) == 0
     assert all_ended(descendants)
     assert not service.broker_has_workers()
     assert "Traceback" not in installation.output

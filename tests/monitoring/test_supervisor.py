@@ -7,7 +7,7 @@ from monitoring.home import prepare_home, serve_lock
 from monitoring.locks import locked, wait_until
 from monitoring.service import Service
 from monitoring.supervisor import Child, Supervisor
-from tests.harness.service import all_ended
+from tests.harness.service import TIMEOUT_S, all_ended
 
 # Ignores the request to stop, and has a child of its own.
 STUBBORN = """
@@ -35,7 +35,7 @@ def started(service):
 
 def family(service):
     """The grandchild, the child and its tether."""
-    assert wait_until(lambda: started(service), 60)
+    assert wait_until(lambda: started(service), TIMEOUT_S)
     grandchild = psutil.Process(started(service)[0])
     return [grandchild, *grandchild.parents()[:2]]
 
@@ -51,7 +51,9 @@ def test_a_killed_child_is_replaced_and_leaves_nothing(service, victim):
     with Supervisor(service, [Child("stubborn", ["stubborn"])]) as running:
         processes = family(service)
         processes[victim].kill()
-        assert wait_until(lambda: running.restart_the_dead() or len(started(service)) == 2, 60)
+        assert wait_until(
+            lambda: running.restart_the_dead() or len(started(service)) == 2, TIMEOUT_S
+        )
         assert all_ended(processes)
 
 
@@ -60,4 +62,4 @@ def test_a_child_that_keeps_dying_fails_visibly(service):
         Supervisor(service, [Child("worker", ["no_such_module"])]) as running,
         pytest.raises(ServiceError, match=r"worker keeps stopping \(exit status 1\)"),
     ):
-        wait_until(running.restart_the_dead, 60)
+        wait_until(running.restart_the_dead, TIMEOUT_S)

@@ -12,6 +12,7 @@ from core.models import Pending
 from sensors.devices import create_device
 from sensors.readings import Stored, load_readings, store_readings
 from tests.harness.agency import Agency
+from tests.harness.service import TIMEOUT_S
 
 pytestmark = pytest.mark.django_db
 
@@ -71,7 +72,7 @@ def test_a_probe_is_keyed_by_depth_too_even_an_unknown_one():
 @pytest.mark.django_db(transaction=True)
 def test_open_imports_that_add_months_hold_nobody_up():
     masts = [device(slug=f"coop-{n}") for n in range(3)]
-    together = threading.Barrier(len(masts), timeout=20)
+    together = threading.Barrier(len(masts), timeout=TIMEOUT_S)
 
     def send(mast):
         try:

@@ -6,6 +6,7 @@ import pandas as pd
 from monitoring.locks import wait_until
 from tests.harness.agency import rows
 from tests.harness.comparison import assert_same_results
+from tests.harness.service import TIMEOUT_S
 
 
 def succeed(service, *arguments):
@@ -24,9 +25,11 @@ def test_workers_score_two_organisations_as_check_does(running_service, shared_d
         key = succeed(running_service, "key", "create", "--org", org)
         succeed(running_service, "check", parcels, signals, "-o", out)
         client = clients[org] = httpx.Client(
-            base_url=running_service.url, headers={"Authorization": f"Bearer {key}"}, timeout=30
+            base_url=running_service.url,
+            headers={"Authorization": f"Bearer {key}"},
+            timeout=TIMEOUT_S,
         )
-        assert wait_until(lambda c=client: rows(c, "/api/v1/runs/")[0]["finished_at"], 120)
+        assert wait_until(lambda c=client: rows(c, "/api/v1/runs/")[0]["finished_at"], TIMEOUT_S)
         checked = pd.read_csv(out)
         assert_same_results(rows(client, "/api/v1/claims/?page_size=1000"), checked, 1e-3)
         queue = rows(client, "/api/v1/claims/?verdict=doubtful")
