@@ -16,21 +16,17 @@ EDGES = {
 }
 
 
-def risk_groups(risks: QuerySet) -> tuple[list[dict[str, Any]], bool]:
-    """One for each kind, level and sensor, worst and largest first; and whether more exist."""
-    found = list(
-        risks.values("kind", "urgency", "device")
-        .annotate(parcels=Count("pk"), first=Min("pk"), **EDGES)
-        .order_by("-urgency", "-parcels", "first")[: MAX_GROUPS + 1]
-    )
-    examples = risks.select_related("parcel__claim", "device").defer("parcel__geometry")
-    by_id = examples.in_bulk([group["first"] for group in found])
-    groups = [
-        group | {"example": by_id[group["first"]], "bounds": [group[edge] for edge in EDGES]}
-        for group in found[:MAX_GROUPS]
-        if group["first"] in by_id  # unless a worker has just changed its level
+def risk_groups(risks: QuerySet) -> list[dict[str, Any]]:
+    """As `sensors.index.groups.source_groups`, but from the database."""
+    groups = risks.values("kind", "urgency", "device").order_by()
+    return [
+        group | {"bounds": [group[edge] for edge in EDGES]}
+        for group in groups.annotate(parcels=Count("pk"), first=Min("pk"), **EDGES)
     ]
-    return groups, len(found) > MAX_GROUPS
+
+
+def urgent_first(group: dict[str, Any]) -> tuple[int, int, int]:
+    return -group["urgency"], -group["parcels"], group["first"]
 
 
 def ailing_devices(devices: QuerySet) -> list[Device]:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from core import pending
 from sensors.frost.forecasts import STALE_AFTER
+from sensors.index.keeping import forget_old_changes
 from sensors.models import Device, RustRound, WeatherCell
 from sensors.topics import CELL_DUE, OUTLOOK_DUE, PROBE_DUE, RUST_DUE, STATION_DUE
 
@@ -33,3 +34,4 @@ def note_due_devices() -> None:
     outdated = ~Q(outlook__asked_at__gte=hour)
     asking = stations.filter(outdated, uses_open_meteo=True)
     pending.note_once(OUTLOOK_DUE, asking.values_list("pk", flat=True))
+    forget_old_changes()

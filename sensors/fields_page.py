@@ -3,16 +3,18 @@
 from zoneinfo import available_timezones
 
 from django.conf import settings
-from django.db.models import Max, Min
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import escape
 from django.utils.translation import gettext_lazy as _
 
-from core.actors import EVERYONE, STAFF
+from core.actors import EVERYONE, STAFF, Actor
 from core.admin.site import Page, actor_of, site
 from parcels.models import Claim, Season
 from sensors.api.risk_filters import MAX_RADIUS_M
+from sensors.attention import EDGES
+from sensors.index.groups import crops_and_bounds
+from sensors.index.keeping import current_index
 from sensors.models import Device, Level, Risk
 
 TITLE = _("Fields")
@@ -25,21 +27,12 @@ def fields_page(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
     if actor is None:
         return redirect("admin:index")
-    latest = Season.objects.visible_to(actor).first()
-    crops = list(
-        Claim.objects.visible_to(actor)
-        .filter(parcel__season=latest)
-        .values_list("crop")
-        .annotate(
-            *(edge(f"parcel__{axis}") for edge in (Min, Max) for axis in ("longitude", "latitude"))
-        )
-        .order_by("crop")
-    )
+    crops, bounds = _crops_and_bounds(actor)
     config = {
         "levels": {level.name.lower(): level.label for level in Level},
         "kinds": dict(Risk.Kind.choices),
         "deviceKinds": dict(Device.Kind.choices),
-        "corners": [corner for row in crops for corner in (row[1:3], row[3:5])],
+        "corners": [bounds[:2], bounds[2:]] if bounds else [],
         "mayEdit": actor.may_write(STAFF),
         "basemapUrl": settings.BASEMAP_URL,
         "basemapCredit": escape(settings.BASEMAP_CREDIT),  # MapLibre shows it as HTML
@@ -47,8 +40,19 @@ def fields_page(request: HttpRequest) -> HttpResponse:
     context = {
         "title": TITLE,
         "config": config,
-        "crops": [row[0] for row in crops if row[0]],
+        "crops": sorted(filter(None, crops), key=str.casefold),
         "max_radius_km": str(MAX_RADIUS_M // 1000),
         "zones": sorted(available_timezones()) if config["mayEdit"] else [],
     }
     return render(request, "sensors/fields.html", site.each_context(request) | context)
+
+
+def _crops_and_bounds(actor: Actor) -> tuple[list[str], list[float]]:
+    """Of the latest season."""
+    if actor.role in STAFF:
+        with current_index(actor.organisation.pk) as index:
+            return crops_and_bounds(index.land, index.latest_season_id)
+    latest = Season.objects.visible_to(actor).first()
+    claims = Claim.objects.visible_to(actor).filter(parcel__season=latest)
+    crops = list(claims.values_list("crop", flat=True).distinct())
+    return crops, list(claims.aggregate(**EDGES).values()) if crops else []

@@ -2,26 +2,29 @@
 
 import json
 from datetime import UTC, datetime, time, timedelta
+from functools import cached_property
 from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 import django_filters
 from django import forms
-from django.contrib.gis.geos import GEOSGeometry, Polygon
-from django.db.models import BooleanField, Exists, Func, OuterRef, Q, QuerySet, TextField, Value
+from django.contrib.gis.geos import GEOSGeometry
+from django.db.models import Exists, OuterRef, QuerySet, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_filters.utils import translate_validation
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from core.actors import Actor
+from core.actors import STAFF, Actor
 from core.api.areas import AreaField
+from core.api.filters import GivenFilters
 from core.api.spatial import BoxFilter
-from core.places import boxes_around
 from parcels.api.filters import ChoicesFilter, IntegerFilter
 from parcels.models import Claim, Season
+from sensors.areas import Area, Boxes, Circle, Outline
 from sensors.devices import require_zone
+from sensors.index.selection import Question
 from sensors.models import Level, Risk
 
 LEVEL_WORDS = [level.name.lower() for level in Level]
@@ -52,7 +55,7 @@ class RiskForm(forms.Form):
         raise forms.ValidationError(_("Give the longitude and the latitude in degrees."))
 
     def clean(self) -> None:
-        asked = self.cleaned_data
+        asked = self.cleaned_data = dict.fromkeys(RiskFilter.base_filters) | self.cleaned_data
         if self.errors:
             return
         if (asked["near"] is None) != (asked["radius_m"] is None):
@@ -63,10 +66,11 @@ class RiskForm(forms.Form):
             if day.year < FIRST_YEAR or day > timezone.localdate(timezone=zone):
                 raise forms.ValidationError({"date": _("Choose today or a past day.")})
             days = day, day + timedelta(days=1)
-            asked["span"] = [datetime.combine(each, time(), zone).astimezone(UTC) for each in days]
+            starts = (datetime.combine(each, time(), zone) for each in days)
+            asked["span"] = tuple(start.astimezone(UTC) for start in starts)
 
 
-class RiskFilter(django_filters.FilterSet):
+class RiskFilter(GivenFilters):
     kind = django_filters.ChoiceFilter(choices=Risk.Kind.choices)
     level = ChoicesFilter(choices=[(word, word) for word in LEVEL_WORDS])
     parcel = IntegerFilter()
@@ -94,6 +98,31 @@ class RiskFilter(django_filters.FilterSet):
     def levels(self) -> list[Level]:
         return [Level[word.upper()] for word in self.asked["level"] or [] if word]
 
+    @cached_property
+    def question(self) -> Question:
+        """All but `parcel` and `holding`."""
+        asked, areas = self.asked, list[Area]()
+        if asked["bbox"]:
+            areas.append(Boxes(asked["bbox"]))
+        if asked["polygon"]:
+            areas.append(Outline(asked["polygon"]))
+        if asked["near"]:
+            areas.append(Circle(asked["near"], float(asked["radius_m"])))
+        return Question(
+            span=asked.get("span"),
+            kind=asked["kind"] or "",
+            levels=self.levels,
+            crop=asked["crop"] or "",
+            device=asked["device"],
+            no_device=asked["no_device"],
+            areas=areas,
+        )
+
+    def is_narrow(self, actor: Actor) -> bool:
+        """Kept to one parcel or holding. Any other question goes to the organisation's index."""
+        named = (self.asked[name] is not None for name in ("parcel", "holding"))
+        return actor.role not in STAFF or any(named)
+
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         risks = self._on_parcels(self._by(self._in_time(queryset), "kind", "device", "no_device"))
         if self.levels and Level.UNKNOWN not in self.levels:
@@ -103,7 +132,7 @@ class RiskFilter(django_filters.FilterSet):
     def unrated(self, actor: Actor) -> QuerySet:
         """The claims of the latest season's parcels that have no risk row, and so are unknown."""
         claims = Claim.objects.visible_to(actor)
-        if self.asked["device"] or (self.levels and Level.UNKNOWN not in self.levels):
+        if not self.question.admits_unrated:
             return claims.none()
         rated = self._by(Risk.objects.filter(parcel=OuterRef("parcel")), "kind")
         rated = rated.lasting(*self.asked["span"]) if self.asked["date"] else rated.current()
@@ -111,36 +140,20 @@ class RiskFilter(django_filters.FilterSet):
         return self._on_parcels(claims.filter(~Exists(rated), parcel__season=latest))
 
     def in_area(self, rows: QuerySet, field: str) -> QuerySet:
-        rows = BoxFilter(field).filter(rows, self.asked["bbox"])
-        if self.asked["polygon"]:
-            rows = rows.filter(**{f"{field}__intersects": self.asked["polygon"]})
-        if self.asked["near"]:
-            longitude, latitude = self.asked["near"]
-            rows = rows.filter(_within(field, longitude, latitude, float(self.asked["radius_m"])))
-        return rows
+        return rows.filter(*(area.touching(field) for area in self.question.areas))
 
     def _in_time(self, risks: Any) -> QuerySet:
-        return risks.worst_between(*self.asked["span"]) if self.asked["date"] else risks.current()
+        if not (span := self.question.span):
+            return risks.current()
+        return risks.during(*span).worst_of_each("parcel", "kind").annotate(span_end=Value(span[1]))
 
     def _on_parcels(self, rows: QuerySet) -> QuerySet:
         return self.in_area(self._by(rows, "parcel", "holding", "crop"), "parcel__geometry")
 
     def _by(self, rows: QuerySet, *names: str) -> Any:
-        for name in names:
+        for name in self.filters.keys() & names:
             rows = self.filters[name].filter(rows, self.asked[name])
         return rows
-
-
-def _within(field: str, longitude: float, latitude: float, radius_m: float) -> Q:
-    """The index answers the boxes, and only what they hold is measured, to its nearest edge."""
-    boxed = Q()
-    for box in boxes_around(longitude, latitude, radius_m):
-        boxed |= Q(**{f"{field}__bboverlaps": Polygon.from_bbox(box)})
-    centre = Func(longitude, latitude, function="ST_Point", output_field=TextField())
-    places = (Func(place, function="geography") for place in (field, centre))
-    return boxed & Q(
-        Func(*places, Value(radius_m), function="ST_DWithin", output_field=BooleanField())
-    )
 
 
 def risk_filter(request: Request) -> RiskFilter:

@@ -1,66 +1,30 @@
 """Risks per parcel."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, cast
 
-from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.spatial import SpatialViewSet, WithGeometry
-from core.wordings import Wording, words
+from core.api.paging import KeysetPagination, page_size
+from core.api.rendering import JSONRenderer
+from core.api.spatial import SpatialViewSet
 from sensors.api.devices import DeviceSerializer
-from sensors.api.risk_filters import LEVEL_WORDS, RiskFilter, risk_filter
-from sensors.attention import ailing_devices, risk_groups
+from sensors.api.risk_filters import RiskFilter, risk_filter
+from sensors.api.risk_shapes import RiskSerializer, risks_by_id
+from sensors.attention import MAX_GROUPS, ailing_devices, risk_groups, urgent_first
+from sensors.index.groups import source_groups
+from sensors.index.keeping import current_index
+from sensors.index.levels import id_at, level_at, position_of
+from sensors.index.selection import Question, Selection
 from sensors.models import Device, Level, Risk
-from sensors.risks import public_details
-from sensors.wordings import WORDINGS
+from sensors.models.risks import URGENCY
 
-OUTLASTED = Wording(_("This level of %(name)s lasted beyond that day."), "")
-
-
-class RiskSerializer(WithGeometry, serializers.Serializer):
-    id = serializers.IntegerField()
-    parcel = serializers.IntegerField(source="parcel_id")
-    parcel_id = serializers.CharField(source="parcel.parcel_id")
-    crop = serializers.CharField(source="parcel.claim.crop")
-    holding = serializers.IntegerField(source="parcel.holding_id", allow_null=True)
-    longitude = serializers.FloatField(source="parcel.longitude")
-    latitude = serializers.FloatField(source="parcel.latitude")
-    kind = serializers.ChoiceField(Risk.Kind.choices)
-    level = serializers.ChoiceField(LEVEL_WORDS, source="level_word")
-    since = serializers.DateTimeField()
-    until = serializers.DateTimeField(allow_null=True)
-    summary = serializers.CharField()
-    advice = serializers.CharField()
-    device = serializers.IntegerField(source="device_id", allow_null=True)
-    device_name = serializers.CharField(source="device.name", allow_null=True)
-    device_kind = serializers.CharField(source="device.kind", allow_null=True)
-    distance_m = serializers.FloatField(allow_null=True)
-    data_at = serializers.DateTimeField(allow_null=True)
-    data_age_s = serializers.IntegerField(allow_null=True)
-    details = serializers.DictField(source="figures")
-
-    def to_representation(self, instance: Any) -> dict[str, Any]:
-        is_stale = instance.shown_level != instance.level
-        wording = WORDINGS["stale" if is_stale else instance.wording]
-        # A row keeps only its last figures, which must not pass for those of an earlier day.
-        span_end = getattr(instance, "span_end", None)
-        is_later = bool(span_end and span_end < (instance.until or timezone.now()))
-        if is_later and not is_stale:
-            wording, instance.data_at = OUTLASTED, None
-        with timezone.override(instance.device.timezone if instance.device else "UTC"):
-            sentences = words(wording, instance.facts, instance.parcel.parcel_id)
-        instance.summary, instance.advice = sentences
-        instance.level_word = Level(instance.shown_level).name.lower()
-        instance.figures = {} if is_stale or is_later else public_details(instance.details)
-        age = instance.data_at and timezone.now() - instance.data_at
-        instance.data_age_s = None if age is None else max(int(age.total_seconds()), 0)
-        return super().to_representation(instance)
+NOTEWORTHY = [level for level in Level if level != Level.NONE]
 
 
 class RiskGroupSerializer(serializers.Serializer):
@@ -80,6 +44,21 @@ class AttentionSerializer(serializers.Serializer):
     unrated = serializers.IntegerField(help_text="Parcels with no risk row, which are unknown.")
 
 
+class IndexWalk:
+    """Through the index, in the order of `RiskViewSet`. It notes the levels that it passes."""
+
+    def __init__(self, organisation_id: int, question: Question, size: int) -> None:
+        self.organisation_id, self.question, self.size = organisation_id, question, size
+        self.levels: dict[int, int] = {}
+
+    def keys_after(self, last: Sequence[Any] | None) -> list[tuple[Any, ...]]:
+        with current_index(self.organisation_id) as index:
+            chosen = Selection(index, self.question, rough=True)
+            page = chosen.page(position_of(*last) if last else 0, self.size + 1)
+        self.levels = {id_at(position): URGENCY[urgency].value for position, urgency in page}
+        return [(level_at(position), id_at(position)) for position, _urgency in page]
+
+
 class RiskViewSet(SpatialViewSet):
     """Each parcel's present risks, worst first. Stale data reads as `unknown`."""
 
@@ -89,18 +68,41 @@ class RiskViewSet(SpatialViewSet):
     geometry_field = "parcel__geometry"
     ordering = ("-level", "pk")
 
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        chosen = risk_filter(request)
+        if chosen.is_narrow(self.actor):
+            return super().list(request)
+        walk = IndexWalk(self.actor.organisation.pk, chosen.question, page_size(request))
+        order = Risk.objects.order_by(*self.ordering)
+        ids = cast(KeysetPagination, self.paginator).paginate_ids(order, [walk], request)
+        levels = {pk: walk.levels[pk] for pk in ids}
+        page = risks_by_id(levels, chosen.question.span, geometry=self.wants_geometry)
+        return self.get_paginated_response(page)
+
     @extend_schema(filters=True, responses=AttentionSerializer)
     @action(detail=False, renderer_classes=[JSONRenderer])
     def attention(self, request: Request) -> Response:
         """Risks grouped by kind, level and sensor. Level `none` is left out unless asked for."""
         chosen = risk_filter(request)
-        risks = chosen.qs if chosen.levels else chosen.qs.exclude(shown_level=Level.NONE)
-        groups, has_more = risk_groups(risks)
+        levels = chosen.levels or NOTEWORTHY
+        if chosen.is_narrow(self.actor):
+            groups = risk_groups(chosen.qs.filter(shown_level__in=levels))
+            unrated = chosen.unrated(self.actor).count()
+        else:
+            with current_index(self.actor.organisation.pk) as index:
+                selection = Selection(index, replace(chosen.question, levels=levels))
+                groups, unrated = source_groups(selection), int(selection.unrated().sum())
+        shown = {group["first"]: group for group in sorted(groups, key=urgent_first)[:MAX_GROUPS]}
+        firsts = {pk: URGENCY[group["urgency"]].value for pk, group in shown.items()}
         devices = chosen.in_area(Device.objects.visible_to(self.actor), "location")
         found = {
-            "groups": groups,
-            "has_more": has_more,
-            "sensors": ailing_devices(devices),
-            "unrated": chosen.unrated(self.actor).count(),
+            "groups": [
+                {name: shown[risk["id"]][name] for name in ("parcels", "bounds")}
+                | {"example": risk}
+                for risk in risks_by_id(firsts, chosen.question.span)
+            ],
+            "has_more": len(groups) > MAX_GROUPS,
+            "sensors": AilingDeviceSerializer(ailing_devices(devices), many=True).data,
+            "unrated": unrated,
         }
-        return Response(AttentionSerializer(found).data)
+        return Response(found)

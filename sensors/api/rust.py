@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from parcels.models import Parcel
-from sensors.api.risks import LEVEL_WORDS
+from sensors.api.risk_filters import LEVEL_WORDS
 from sensors.models import Risk
 
 

@@ -1,21 +1,21 @@
 """Risks as vector tiles."""
 
-from typing import Any
+from typing import Any, cast
 
-from django.db.models import Case, F, IntegerField, QuerySet, Value, When
-from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
+from django.db.models import Case, F, QuerySet, Value, When
 from django.http import HttpResponse
-from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from core.actors import Actor
 from core.api.negotiation import AnyAccept
 from parcels.api.tiles import MEDIA_TYPE, tile_response
 from parcels.tiles import parcels_tile
 from sensors.api.risk_filters import risk_filter
+from sensors.index.levels import Span, rust_level
+from sensors.index.tiles import Tile, index_tile
 from sensors.models import Level
 
 PROPERTIES = "parcel, word AS level, level_low, level_high"
@@ -42,32 +42,28 @@ class RiskTileView(APIView):
         Takes the filters of risks. Without `kind`, each parcel has its worst level of all kinds.
         Stale data reads as `unknown`. Present rust ratings add `level_low` and `level_high`.
         """
-        asked = RiskTileRequest(data=request.query_params)
-        asked.is_valid(raise_exception=True)
-        chosen: Any = risk_filter(request)
-        risks = chosen.qs if chosen.asked["kind"] else chosen.qs.worst_of_each("parcel")
-        response = tile_response(risks_tile, risks, z, x, y)
-        if asked.validated_data["unrated"]:
-            response.write(unrated_tile(chosen.unrated(request.auth), z, x, y))  # layers add up
-        return response
+        return tile_response(_draw, request, z, x, y)
 
 
-def risks_tile(risks: QuerySet, zoom: int, x: int, y: int) -> bytes:
-    def if_fresh(key: str) -> Case:
-        figure = Cast(KT(f"details__{key}"), IntegerField())
-        return Case(
-            When(valid_until__lt=timezone.now(), then=None),
-            # A row's figures are its latest, which may not be those of the day asked for.
-            default=None if "span_end" in risks.query.annotations else figure,
-            output_field=IntegerField(),
-        )
+def _draw(request: Request, zoom: int, x: int, y: int) -> bytes:
+    asked = RiskTileRequest(data=request.query_params)
+    asked.is_valid(raise_exception=True)
+    actor, unrated = cast(Actor, request.auth), asked.validated_data["unrated"]
+    chosen: Any = risk_filter(request)
+    if not chosen.is_narrow(actor):
+        return index_tile(actor.organisation.pk, chosen.question, Tile(zoom, x, y), unrated=unrated)
+    risks = chosen.qs if chosen.asked["kind"] else chosen.qs.worst_of_each("parcel")
+    tile = risks_tile(risks, chosen.question.span, zoom, x, y)
+    return tile + unrated_tile(chosen.unrated(actor), zoom, x, y) if unrated else tile
 
+
+def risks_tile(risks: QuerySet, span: Span | None, zoom: int, x: int, y: int) -> bytes:
     rows = risks.values(
         "id",
         "parcel",
         word=Case(*(When(shown_level=level, then=Value(level.name.lower())) for level in Level)),
-        level_low=if_fresh("level_low"),
-        level_high=if_fresh("level_high"),
+        level_low=rust_level("level_low", span),
+        level_high=rust_level("level_high", span),
         pressing=-F("urgency"),
         priority=F("level_high"),
     )

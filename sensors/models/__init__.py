@@ -1,7 +1,7 @@
 from sensors.models.brokers import Broker
 from sensors.models.devices import Device, Reading
 from sensors.models.frost import FrostForecast, FrostModel, Outlook
-from sensors.models.risks import Level, Risk, Site
+from sensors.models.risks import Level, Risk, RiskChange, Site
 from sensors.models.rust import (
     IncidenceModel,
     RustAnswer,
@@ -24,6 +24,7 @@ __all__ = [
     "Outlook",
     "Reading",
     "Risk",
+    "RiskChange",
     "RustAnswer",
     "RustRound",
     "RustScheme",

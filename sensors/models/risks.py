@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Self
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Case, Exists, F, OuterRef, Q, Value, When
-from django.db.models.functions import Greatest, Least
+from django.db.models import Case, Exists, F, Func, OuterRef, Q, Value, When
+from django.db.models.functions import Greatest, Least, Now
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -66,8 +67,8 @@ class RiskQuerySet(ScopedQuerySet["Risk"]):
     def lasting(self, start: datetime, end: datetime) -> Self:
         return self.filter(Q(until=None) | Q(until__gt=start), since__lt=end)
 
-    def worst_between(self, start: datetime, end: datetime) -> Self:
-        """Each parcel's worst row of each kind in a span, with `shown_level` and `span_end`.
+    def during(self, start: datetime, end: datetime) -> Self:
+        """The rows that lasted into a span, with `shown_level`.
 
         A warning counts if its data was fresh at some time in the span. "No risk" counts only if
         its data never went stale.
@@ -75,8 +76,7 @@ class RiskQuerySet(ScopedQuerySet["Risk"]):
         never_fresh = Q(valid_until__lte=Greatest("since", Value(start)))
         last = Least("until", Value(min(end, timezone.now())))  # PostgreSQL skips a null
         went_stale = Q(level=Level.NONE, valid_until__lt=last)
-        rows = self.lasting(start, end)._unknown_if(never_fresh | went_stale)
-        return rows.worst_of_each("parcel", "kind").annotate(span_end=Value(end))
+        return self.lasting(start, end)._unknown_if(never_fresh | went_stale)
 
     def worst_of_each(self, *fields: str) -> Self:
         """Of the rows that agree in these fields, the most urgent, and then the latest."""
@@ -135,3 +135,23 @@ class Risk(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()}: {self.get_level_display()}"
+
+
+class RiskChange(models.Model):
+    """Parcels that `sensors.index` must read again. Triggers write these, so no code can forget."""
+
+    organisation_id = models.BigIntegerField()  # a plain number: checking a key would take a lock
+    parcel_ids = ArrayField(models.BigIntegerField(), null=True)  # null: too many to list
+    in_register = models.BooleanField()  # the parcels or their crops changed, not their risks
+    transaction_id = models.BigIntegerField(
+        db_default=Func(template="pg_current_xact_id()::text::int8")
+    )
+    noted_at = models.DateTimeField(db_default=Now(), db_index=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["organisation_id", "transaction_id"], name="recent_risk_changes")
+        ]
+
+    def __str__(self) -> str:
+        return f"Change {self.pk}"

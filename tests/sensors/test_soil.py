@@ -10,8 +10,7 @@ from django.utils import timezone
 from alerts.models import Alert, Event
 from core.actors import Role
 from core.members import set_role
-from core.models import User
-from core.models import AuditEntry
+from core.models import AuditEntry, User
 from parcels.models import Parcel
 from parcelwatch.soil.detect import find_cycles
 from parcelwatch.soil.series import probe_series

@@ -1,0 +1,1 @@
+"""An organisation's risks as arrays in memory, for queries that would read too many rows."""
