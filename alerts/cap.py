@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 from alerts.kinds import Kind, Severity
 from alerts.models import Event
 from alerts.models.episodes import Change
+from alerts.rows import alerts_of
 from alerts.wordings import words
 from core.models import Organisation
 
@@ -89,9 +90,11 @@ def index(
     if next_url:
         SubElement(root, "link", rel="next", href=next_url)
     index_url = absolute(reverse("cap-index"))
+    alerts = alerts_of(events)
     for event in events:
         entry = SubElement(root, "entry")
-        _add(entry, id=event.uuid.urn, title=_headline(event), updated=_time(event.at))
+        title = _headline(event, alerts[event.alert_id].name)
+        _add(entry, id=event.uuid.urn, title=title, updated=_time(event.at))
         SubElement(entry, "category", term=MESSAGE_TYPES[event.change])
         SubElement(entry, "link", rel="alternate", type=CAP_TYPE, href=f"{index_url}{event.uuid}/")
     return tostring(root, "utf-8", xml_declaration=True)
@@ -114,7 +117,7 @@ def _describe(info: Element, event: Event, language: str) -> None:
         certainty=certainty,
         expires=event.expires_at and _time(event.expires_at),
         senderName=event.organisation.name,
-        headline=_headline(event),
+        headline=_headline(event, alert.name),
         instruction=None if has_ended else words(event, alert.name).advice,
         web=settings.PUBLIC_URL + reverse("alerts"),
     )
@@ -126,8 +129,8 @@ def _describe(info: Element, event: Event, language: str) -> None:
     _add(SubElement(info, "area"), areaDesc=alert.name, circle=f"{point} 0")
 
 
-def _headline(event: Event) -> str:
-    headline = words(event, event.alert.name).headline
+def _headline(event: Event, name: str) -> str:
+    headline = words(event, name).headline
     if event.change != Change.CLEARED:
         return headline
     ending = _("Expired, with no all-clear") if event.expired else _("Cleared")

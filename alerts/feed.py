@@ -8,13 +8,12 @@ become visible in order. No writer waits for another, and no long transaction ho
 import base64
 import threading
 import time
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
-from alerts.models import Event
+from alerts.rows import EventRow, event_rows
 from core.actors import Actor
 from core.errors import ConflictError
 from core.locks import Space, hold_until_commit
@@ -24,15 +23,16 @@ LOOK_EVERY_S = 0.1
 # Per web process, whose other threads must stay free for other requests.
 _waiting_room = threading.BoundedSemaphore(4)
 
-# Shifted ids keep their order, and need no join as ranks would. PostgreSQL joins row by row to a
-# table that its statistics call empty. With `+ 0` it cannot seek the least id among all events.
-NUMBER_NEW_EVENTS = """
+# Shifted ids keep their order, and need no join as ranks would. `position + 0` is what is indexed,
+# and `id + 0` keeps PostgreSQL from walking through all ids for the least.
+LAST = "SELECT COALESCE(max(position + 0), 0) FROM alerts_event"
+LAST_OR_NULL = "SELECT position FROM alerts_event ORDER BY position + 0 DESC NULLS FIRST LIMIT 1"
+NUMBER_NEW_EVENTS = f"""
     UPDATE alerts_event
-    SET position = id + 1 + (SELECT COALESCE(max(position), 0) FROM alerts_event)
-        - (SELECT min(id + 0) FROM alerts_event WHERE position IS NULL)
-    WHERE position IS NULL
+    SET position = id + 1 + ({LAST})
+        - (SELECT min(id + 0) FROM alerts_event WHERE position + 0 IS NULL)
+    WHERE position + 0 IS NULL
 """
-LAST_OR_NULL = "SELECT position FROM alerts_event ORDER BY position DESC NULLS FIRST LIMIT 1"
 
 
 def head() -> int:
@@ -40,17 +40,18 @@ def head() -> int:
     with connection.cursor() as cursor:
         cursor.execute(LAST_OR_NULL)
         [last] = cursor.fetchone() or [0]
-        if last is not None:
-            return last
-        with transaction.atomic():
-            hold_until_commit(Space.FEED)
-            cursor.execute(NUMBER_NEW_EVENTS)
-    return Event.objects.aggregate(last=Max("position"))["last"]
+        if last is None:
+            with transaction.atomic():
+                hold_until_commit(Space.FEED)
+                cursor.execute(NUMBER_NEW_EVENTS)
+            cursor.execute(LAST)
+            [last] = cursor.fetchone()
+    return last
 
 
 def read(
     actor: Actor, events: QuerySet, cursor: str | None, limit: int, wait_s: float = 0
-) -> tuple[list[Any], str]:
+) -> tuple[list[EventRow], str]:
     """The `events` after the cursor, and the next cursor. With none, waits for up to `wait_s`."""
     last = head()
     after = last if cursor == NOW else _position(actor, cursor, last)
@@ -69,10 +70,12 @@ def read(
     return page, base64.urlsafe_b64encode(token).decode().rstrip("=")
 
 
-def _between(events: QuerySet, after: int, last: int, limit: int) -> list[Any]:
+def _between(events: QuerySet, after: int, last: int, limit: int) -> list[EventRow]:
     if after == last:
         return []
-    return list(events.filter(position__gt=after, position__lte=last).order_by("position")[:limit])
+    return event_rows(
+        events.filter(position__gt=after, position__lte=last).order_by("position")[:limit]
+    )
 
 
 def _position(actor: Actor, cursor: str | None, last: int) -> int:

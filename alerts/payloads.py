@@ -6,15 +6,10 @@ from typing import Any
 from alerts.kinds import Severity
 from alerts.models import Alert, Event
 from alerts.models.episodes import Condition
+from alerts.rows import alerts_of
 from alerts.wordings import words
 
 SEVERITY_WORDS = {severity.value: severity.word for severity in Severity}
-# Pages of events are read as named tuples of these, which cost far less than models do.
-EVENT_COLUMNS = (
-    *(field.name for field in Condition._meta.fields),
-    *("uuid", "change", "at", "position", "alert_id"),
-)
-ALERT_COLUMNS = ("id", "kind", "subject", "name", "parcel_id", "holding_id", "raised_at")
 
 
 def alert_json(alert: Alert) -> dict[str, Any]:
@@ -32,9 +27,8 @@ def event_json(event: Event, alert: Alert) -> dict[str, Any]:
 
 
 def events_json(events: Sequence[Any]) -> list[dict[str, Any]]:
-    """Each needs only the `EVENT_COLUMNS`."""
-    named = Alert.objects.filter(pk__in={event.alert_id for event in events}).with_holding()
-    alerts: dict[int, Any] = {row.id: row for row in named.values_list(*ALERT_COLUMNS, named=True)}
+    """They may be models or `EventRow`s."""
+    alerts = alerts_of(events)
     return [event_json(event, alerts[event.alert_id]) for event in events]
 
 

@@ -1,6 +1,9 @@
 """The sentences of every alert."""
 
+from functools import cache
+
 from django.utils.text import format_lazy
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from alerts.models.episodes import Condition
@@ -40,4 +43,9 @@ WORDINGS = RISK_WORDINGS | {
 
 
 def words(condition: Condition, name: str) -> Wording:
-    return wordings.words(WORDINGS[condition.wording], condition.facts, name)
+    return wordings.words(_translated(condition.wording, get_language()), condition.facts, name)
+
+
+@cache
+def _translated(key: str, active_language: str | None) -> Wording:
+    return Wording(*map(str, WORDINGS[key]))

@@ -18,8 +18,11 @@ class Wording(NamedTuple):
 
 
 def words(wording: Wording, facts: dict[str, Any], name: str) -> Wording:
-    values = {key: shown(key, value) for key, value in facts.items()} | {"name": name}
-    return Wording(*(str(sentence) % values for sentence in wording))
+    headline, advice = map(str, wording)
+    both = headline + advice
+    values = {key: shown(key, value) for key, value in facts.items() if key in both}
+    values["name"] = name
+    return Wording(headline % values, advice % values)
 
 
 def shown(key: str, value: Any) -> str:
@@ -33,4 +36,4 @@ def shown(key: str, value: Any) -> str:
         return formats.date_format(date.fromisoformat(value))
     if key.endswith("_factors"):
         return "; ".join(map(gettext, value))
-    return formats.localize(value)
+    return value if isinstance(value, str) else formats.localize(value)

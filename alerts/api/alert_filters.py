@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from alerts.kinds import Kind, Severity
 from alerts.models.episodes import PLACE, State
+from core.api.filters import GivenFilters
 from core.api.spatial import BoxFilter
 from core.places import Box
 from parcels.api.filters import ChoicesFilter, IntegerFilter
@@ -71,7 +72,7 @@ def _inside(box: Box) -> Q:
     return Q(longitude__range=(west, east), latitude__range=(south, north))
 
 
-class AlertFilter(django_filters.FilterSet):
+class AlertFilter(GivenFilters):
     kind = AnyOfFilter(choices=Kind.choices)
     severity = AtLeastFilter("severity", "This or worse.")
     state = AnyOfFilter(choices=State.choices)
@@ -81,7 +82,7 @@ class AlertFilter(django_filters.FilterSet):
     polygon = PolygonFilter()
 
 
-class EventFilter(django_filters.FilterSet):
+class EventFilter(GivenFilters):
     kind = AnyOfFilter(choices=Kind.choices)
     severity = AtLeastFilter("peak_severity", "The episode has been this or worse.")
     bbox = PlaceBoxFilter("longitude")

@@ -3,7 +3,6 @@
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions
 from rest_framework.decorators import action
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -19,6 +18,7 @@ from alerts.api.alert_shapes import (
 from alerts.models import Alert
 from alerts.payloads import events_json
 from core.actors import EVERYONE
+from core.api.rendering import JSONRenderer
 from core.api.scoped import ScopedViewSet
 from core.api.spatial import GeoJsonRenderer
 

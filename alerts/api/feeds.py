@@ -13,7 +13,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions
 from rest_framework.generics import GenericAPIView
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -21,10 +20,11 @@ from alerts import cap, feed
 from alerts.api.alert_filters import EventFilter
 from alerts.api.alert_shapes import EventSerializer, FeedPageSerializer, FeedQuerySerializer, placed
 from alerts.models import Event
-from alerts.payloads import EVENT_COLUMNS, events_json
+from alerts.payloads import events_json
 from core.actors import Actor
 from core.api.negotiation import AnyAccept
 from core.api.paging import MAX_PAGE_SIZE, KeysetPagination, PageRequest
+from core.api.rendering import JSONRenderer
 from core.api.spatial import GeoJsonRenderer
 
 RETRY_AFTER_S = 2
@@ -74,7 +74,7 @@ class FeedView(EventView):
         asked, started = query.validated_data, time.monotonic()
         events, cursor = feed.read(
             self.actor,
-            self.filter_queryset(self.get_queryset()).values_list(*EVENT_COLUMNS, named=True),
+            self.filter_queryset(self.get_queryset()),
             asked["cursor"],
             min(asked["page_size"], MAX_PAGE_SIZE),
             asked["wait"],
@@ -105,9 +105,7 @@ class CapIndexView(EventView):
         """An Atom index of CAP messages, newest first. Its `next` link leads to older ones."""
         events = self.filter_queryset(self.get_queryset()).filter(position__lte=feed.head())
         pages = KeysetPagination()
-        page = pages.paginate_queryset(
-            events.with_alerts("evidence").order_by("-position"), request
-        )
+        page = pages.paginate_queryset(events.defer("evidence").order_by("-position"), request)
         document = cap.index(self.actor.organisation, page, request.build_absolute_uri, pages.next)
         return HttpResponse(document, content_type=cap.ATOM_TYPE)
 

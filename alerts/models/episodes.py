@@ -6,7 +6,7 @@ believes empty by comparing every pair of rows. So queries here keep to one tabl
 
 import uuid
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 from django.contrib.gis.db.models import PointField
 from django.contrib.gis.geos import Point
@@ -17,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 
 from alerts.kinds import HIDDEN_FROM_FARMERS, Kind, Severity
 from core.actors import EVERYONE, Actor, Role, ScopedQuerySet
+from core.api.statements import AnyOf
 from core.models import Organisation
 from parcels.models import Parcel
 
@@ -136,13 +137,6 @@ class Alert(Condition):
         return self.parcel.holding_id if self.parcel else None
 
 
-class AnyOf(models.Lookup):
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
-        value, value_parameters = compiler.compile(self.lhs)
-        array, array_parameters = compiler.compile(self.rhs)
-        return f"{value} = ANY({array})", (*value_parameters, *array_parameters)
-
-
 class EventQuerySet(ScopedQuerySet["Event"]):
     readers = EVERYONE
 
@@ -166,12 +160,14 @@ class Event(Condition):
     change = models.CharField(max_length=12, choices=Change)
     at = models.DateTimeField()
     rings = models.BooleanField(help_text=_("The episode is new, or worse than it has been."))
-    position = models.BigIntegerField(null=True, unique=True, help_text=_("In the feed."))
+    position = models.BigIntegerField(null=True, help_text=_("In the feed."))
     routed = models.BooleanField(default=False)
 
     objects = EventQuerySet.as_manager()
 
     class Meta:
+        # An index of the bare column would draw reads away from `feed`, which tests their filters.
+        constraints = [models.UniqueConstraint(models.F("position") + 0, name="one_per_position")]
         indexes = [
             models.Index(
                 fields=[

@@ -72,3 +72,15 @@ def test_no_statement_compares_every_pair_of_rows(misjudged, post):
         assert len(post.deliver()) == 1
     assert max(meter.values()) >= ROWS
     assert {sql: rows for sql, rows in meter.items() if rows > 20 * ROWS} == {}
+
+
+def test_a_poll_reads_no_event_that_it_does_not_return(misjudged):
+    report(misjudged)
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE alerts_event")  # which finds that no event has a position
+    client = misjudged.client()
+    feed.head()
+    with connection.execute_wrapper(meter := Meter()):
+        for query in "cursor=now", "kind=rust", "severity=alarm", "bbox=0,0,1,1", "page_size=5":
+            assert client.get(f"/api/v1/alerts/feed/?{query}").status_code == 200
+    assert 5 <= max(meter.values()) < 30
