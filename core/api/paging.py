@@ -1,9 +1,9 @@
 """Pages by the sort key of the last row, so that a deep page costs no more than the first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from operator import itemgetter
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 from django.core import signing
 from django.db.models import F, Q, QuerySet
@@ -47,9 +47,10 @@ class KeysetPagination(BasePagination):
             self.next = _link(request, [getattr(page[size - 1], key) for key in keys], salt)
         return page[:size]
 
-    def paginate_ids(self, walks: Sequence["Walk"], request: Request) -> list[int]:
-        """A page of the walks, merged. They have the same order and size."""
-        size, ordering, salt = walks[0].size, walks[0].ordering, walks[0].salt
+    def paginate_ids(self, rows: QuerySet, walks: Iterable["Keys"], request: Request) -> list[int]:
+        """A page of the walks, merged. `rows` only tells their model and their order."""
+        size, ordering = page_size(request), cast(Sequence[str], rows.query.order_by)
+        salt = _salt(rows, ordering)
         last = _read_cursor(request, salt)
         keys = [key for walk in walks for key in walk.keys_after(last)]
         for place, field in reversed(list(enumerate(ordering))):
@@ -78,19 +79,22 @@ class KeysetPagination(BasePagination):
         ]
 
 
+class Keys(Protocol):
+    def keys_after(self, last: Sequence[Any] | None) -> list[tuple[Any, ...]]:
+        """The sort keys of a page, and at least one more if there is another page."""
+
+
 class Walk:
     """An ordered query, compiled once for all its pages. Its last sort key is the row's id."""
 
     def __init__(self, rows: QuerySet, size: int) -> None:
         self.ordering, self.size = cast(Sequence[str], rows.query.order_by), size
-        self.salt = _salt(rows, self.ordering)
         keys = _sort_keys(self.ordering)
         self._names = list(keys)
         self._keys = rows.annotate(**keys).values_list(*keys)
         self._first = self._limited(Q())
 
     def keys_after(self, last: Sequence[Any] | None) -> list[tuple[Any, ...]]:
-        """The sort keys of a page, and at least one more if there is another page."""
         if last is None:
             return self._first.rows()
         keys: list[tuple[Any, ...]] = []

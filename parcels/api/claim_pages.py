@@ -3,22 +3,26 @@
 Only SQL is remembered between requests. Every answer is read from the database.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any, cast
 
 from django.contrib.postgres.fields import ArrayField
 from django.db.models import BigIntegerField, F
+from django_filters.constants import EMPTY_VALUES
 from django_filters.utils import translate_validation
 from rest_framework.request import Request
 
 from core.actors import Actor
 from core.api.columns import columns_of
-from core.api.paging import KeysetPagination, Walk, page_size
+from core.api.paging import Keys, KeysetPagination, Walk, page_size
 from core.api.statements import AnyOf, Slot, Statement
 from parcels.api.claim_shapes import ClaimSerializer, fit_to_reader
-from parcels.api.filters import ClaimFilter
+from parcels.api.filters import WORST_FIRST, ClaimFilter
 from parcels.models import Claim, Season
+from parcels.overview import SEASONS_IN_MEMORY, overview_filters, overview_for
+from parcels.overview_pages import OverviewWalk
 from parcels.packing import unpack_markers
 
 CALLERS_REMEMBERED, LISTS_REMEMBERED, MARKERS_REMEMBERED = 256, 512, 16_384
@@ -28,20 +32,54 @@ COLUMNS = {
         ClaimSerializer, markers="current__markers", locked="parcel__season"
     ).items()
 }
-Runs = tuple[tuple[int, int | None], ...]  # each season's id, and its current run's
 
 _markers = lru_cache(MARKERS_REMEMBERED)(unpack_markers)
 
 
+class _Selection:
+    """One caller's filters, parsed, and the queries that they make."""
+
+    def __init__(self, actor: Actor, given: tuple[tuple[str, str], ...], size: int) -> None:
+        self.actor, self.size = actor, size
+        claims = Claim.objects.assessed_for(actor, []).order_by("pk")
+        self.chosen = ClaimFilter(dict(given), claims, request=SimpleNamespace(auth=actor))
+        if not self.chosen.is_valid():
+            raise translate_validation(self.chosen.errors)
+        values = self.chosen.form.cleaned_data.items()
+        filters = {name: value for name, value in values if value not in EMPTY_VALUES}
+        self.year = filters.pop("season", None)
+        self.is_worst_first = self.chosen.qs.query.order_by == WORST_FIRST
+        self.unindexed = None if self._has_index(filters) else overview_filters(actor, filters)
+
+    def _has_index(self, filters: dict[str, Any]) -> bool:
+        is_whole_queue = self.is_worst_first and len(filters) == 1
+        return not filters or is_whole_queue or "holding" in filters
+
+    def walks(self, seasons: list[Season]) -> Iterator[Keys]:
+        """One for each season, since an index holds the order within a season only."""
+        seasons = [season for season in seasons if self.year in (None, season.year)]
+        filters = self.unindexed if len(seasons) <= SEASONS_IN_MEMORY else None
+        for season in seasons:
+            if filters and (overview := overview_for(self.actor, season)):
+                yield OverviewWalk(overview, filters, self.is_worst_first, self.size)
+            else:
+                yield _walk(self, season.pk, season.current_run_id)
+
+
+_selection = lru_cache(LISTS_REMEMBERED)(_Selection)
+
+
 def page_of_claims(request: Request, paginator: KeysetPagination) -> list[dict[str, Any]]:
     """The same rows as `ClaimSerializer` gives."""
-    actor, given = cast(Actor, request.auth), request.query_params
-    seasons = _seasons(actor).rows()
-    runs = tuple((season, run) for season, run, _ in seasons)
-    filters = tuple((name, given[name]) for name in ClaimFilter.base_filters if name in given)
-    ids = paginator.paginate_ids(_walks(actor, runs, filters, page_size(request)), request)
+    actor, asked = cast(Actor, request.auth), request.query_params
+    given = tuple((name, asked[name]) for name in ClaimFilter.base_filters if name in asked)
+    selection = _selection(actor, given, page_size(request))
+    seasons = [Season(*values) for values in _seasons(actor).rows()]
+    ids = paginator.paginate_ids(selection.chosen.qs, selection.walks(seasons), request)
+    runs = tuple(season.current_run_id for season in seasons)
+    # As an array's text, since the driver would inspect each member of a list.
     found = _claims(actor, runs).rows(ids=f"{{{','.join(map(str, ids))}}}") if ids else []
-    locked = {season: Season(lock_date=lock_date).locked for season, _, lock_date in seasons}
+    locked = {season.pk: season.locked for season in seasons}
     by_id = {values[0]: dict(zip(COLUMNS, values, strict=True)) for values in found}
     rows = [by_id[pk] for pk in ids if pk in by_id]
     for row in rows:
@@ -53,25 +91,17 @@ def page_of_claims(request: Request, paginator: KeysetPagination) -> list[dict[s
 
 @lru_cache(CALLERS_REMEMBERED)
 def _seasons(actor: Actor) -> Statement:
-    seasons = Season.objects.visible_to(actor)
-    return Statement(seasons.values_list("pk", "current_run", "lock_date"), prepared=True)
+    return Statement(Season.objects.visible_to(actor).values_list(), prepared=True)
 
 
 @lru_cache(LISTS_REMEMBERED)
-def _walks(actor: Actor, runs: Runs, filters: tuple[tuple[str, str], ...], size: int) -> list[Walk]:
-    """One for each season, since an index holds the order within a season only."""
-    chosen = ClaimFilter(dict(filters), Claim.objects.none(), request=SimpleNamespace(auth=actor))
-    if not chosen.is_valid():
-        raise translate_validation(chosen.errors)
-    walks = []
-    for season, run in runs or [(0, None)]:
-        claims = Claim.objects.assessed_for(actor, [run]).filter(parcel__season=season)
-        walks.append(Walk(chosen.filter_queryset(claims.order_by("pk")), size))
-    return walks
+def _walk(selection: _Selection, season: int, run: int | None) -> Walk:
+    claims = Claim.objects.assessed_for(selection.actor, [run]).filter(parcel__season=season)
+    return Walk(selection.chosen.filter_queryset(claims.order_by("pk")), selection.size)
 
 
 @lru_cache(CALLERS_REMEMBERED)
-def _claims(actor: Actor, runs: Runs) -> Statement:
+def _claims(actor: Actor, runs: tuple[int | None, ...]) -> Statement:
     is_listed = AnyOf(F("pk"), Slot("ids", ArrayField(BigIntegerField())))
-    claims = Claim.objects.assessed_for(actor, [run for _, run in runs]).filter(is_listed)
+    claims = Claim.objects.assessed_for(actor, runs).filter(is_listed)
     return Statement(claims.values_list(*COLUMNS.values()), prepared=True)

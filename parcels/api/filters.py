@@ -22,6 +22,11 @@ from parcelwatch.claims.marker_kinds import Marker
 WORST_FIRST = ("-current__priority", "current__claim_id")  # as in the queue's index
 
 
+def _in_capitals(text: F | Value) -> Collate:
+    """By the rules of every alphabet, but sorted by bytes, so that an index finds a start."""
+    return Collate(Upper(Collate(text, "default")), "C")
+
+
 class IntegerFilter(django_filters.Filter):
     field_class = forms.IntegerField
 
@@ -68,8 +73,8 @@ class ClaimFilter(GivenFilters):
     )
 
     def by_search(self, claims: QuerySet, name: str, start: str) -> QuerySet:
-        named = claims.alias(upper_id=Upper("parcel__parcel_id"))  # which has an index
-        matches = named.filter(upper_id__startswith=Upper(Collate(Value(start), "C")))
+        named = claims.alias(upper_id=_in_capitals(F("parcel__parcel_id")))  # which has an index
+        matches = named.filter(upper_id__startswith=_in_capitals(Value(start)))
         return matches.order_by("upper_id", "pk")
 
     def by_assignee(self, claims: QuerySet, name: str, who: str) -> QuerySet:

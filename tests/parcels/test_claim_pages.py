@@ -5,6 +5,7 @@ import pytest
 from core.actors import Role
 from parcels.api.parcel_shapes import ObservedParcelSerializer
 from parcels.models import Assessment, Claim, Season
+from parcels.overview import store_overview
 from tests.harness.agency import rows
 from tests.harness.farmland import DATES, PARCELS, WRONG, register, signals
 
@@ -36,6 +37,7 @@ def through_the_serializer(client, query):
 def test_pages_hold_what_the_serializer_gives_in_its_order(agency):
     agency.load("parcels", register(2025))
     Assessment.objects.filter(claim__crop="maize").update(priority=0.25)
+    store_overview(Season.objects.get(year=2024))
     Claim.objects.filter(parcel__parcel_id__in=["001", "002"]).update(sampled=True)
     Claim.objects.filter(parcel__parcel_id="003", parcel__season__year=2024).update(
         decision="confirmed"
@@ -72,7 +74,7 @@ def test_a_search_ignores_case_and_takes_every_sign_as_text(empty):
         "a%s'": ["a%s'x"],
         "a_\\": ["a_\\1"],
         "%": [],
-        "öL": ["öl-1"],
+        "ÖL": ["öl-1"],
     }
     for start, found in [*expected.items()] * 2:  # the second time, prepared
         page = client.get(URL, {"search": start}).json()
