@@ -65,7 +65,7 @@ def refresh_statistics(*models: type[Model]) -> None:
         cursor.execute(sql.SQL("ANALYZE (SKIP_LOCKED) {}").format(names).as_string())
 
 
-def read_rows(rows: QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
+def read_rows(rows: QuerySet[Any, Any], batch_rows: int = BATCH_ROWS) -> Iterator[tuple[Any, ...]]:
     """Stream a `values_list` query of plain columns. One statement sees one snapshot."""
     try:
         statement, parameters = rows.query.sql_with_params()
@@ -73,7 +73,7 @@ def read_rows(rows: QuerySet[Any, Any]) -> Iterator[tuple[Any, ...]]:
         return
     connection.ensure_connection()
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        yield from cursor.stream(statement, parameters, binary=True, size=BATCH_ROWS)
+        yield from cursor.stream(statement, parameters, binary=True, size=batch_rows)
 
 
 def one_of(values: list[Any], kind: Literal["bigint", "text"] = "bigint") -> RawSQL:

@@ -35,7 +35,7 @@ def nudge(organisation_id: int) -> None:
 
 
 def report_progress(job: Job, stage: str, progress: float | None = None) -> None:
-    Job.objects.filter(pk=job.pk).update(stage=stage, progress=progress)
+    Job.objects.unfinished().filter(pk=job.pk).update(stage=stage, progress=progress)
 
 
 def note_headway(job: Job) -> None:

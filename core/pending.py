@@ -16,7 +16,6 @@ from core.task_names import DRAIN_PENDING
 
 logger = logging.getLogger(__name__)
 
-BATCH_ROWS = 200
 RETRY_AFTER = timedelta(minutes=1)
 
 Handler = Callable[[list[int]], None]
@@ -47,9 +46,7 @@ def due_topics() -> list[str]:
     return list(due.order_by("topic").values_list("topic", flat=True).distinct())
 
 
-def drain(
-    topic: str, handler: Handler, batch_rows: int = BATCH_ROWS, *, solo: bool = False
-) -> None:
+def drain(topic: str, handler: Handler, batch_rows: int, *, solo: bool = False) -> None:
     """The handler's changes and the removal of its rows commit together, or not at all.
 
     Long work is `solo`: it takes one worker at a time, and leaves the others free.

@@ -2,3 +2,4 @@
 
 WORK_THROUGH_JOBS = "workers.work_through_jobs"
 DRAIN_PENDING = "workers.drain_pending"
+HELP_WITH_RUN = "workers.help_with_run"

@@ -105,7 +105,7 @@ services:
     <<: *process
     command: >-
       celery --quiet --app=workers.app:app worker --queues=heavy --hostname=heavy@%h
-      --concurrency=1 --without-mingle --without-gossip --without-heartbeat
+      --concurrency=2 --without-mingle --without-gossip --without-heartbeat
 
   schedule:
     <<: *process

@@ -26,6 +26,7 @@ WEB_START_TIMEOUT_S = 120
 # Each thread keeps a database connection, of which PostgreSQL allows 100 by default.
 MAX_WEB_PROCESSES = 4
 WEB_THREADS = 8
+MAX_HEAVY_PROCESSES = 4  # each holds the season that it works on
 REACHED_AT = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -167,8 +168,8 @@ def _children(host: str, port: int) -> list[Child]:
         # Loaded ahead, so that the first alarm does not wait for imports.
         worker("urgent", "--include=alerts.watches.frost", processes=2),
         worker("default", processes=2),
-        # One job at a time, since its kernels spread over all the cores.
-        worker("heavy", processes=1),
+        # They share the tiles of a run.
+        worker("heavy", processes=min(os.cpu_count() or 1, MAX_HEAVY_PROCESSES)),
         Child("courier", ["workers.courier"]),
         Child("schedule", beat, celery_environment),
     ]

@@ -12,8 +12,7 @@ from core.actors import INSPECTORS, Actor, Role
 from core.errors import ConflictError
 from parcels.crops import spellings
 from parcels.models import Assessment, Claim, Decision, Review, Season
-from parcels.runs import rescore
-from parcels.topics import CLAIM_CHANGED, CROP_CHANGED
+from parcels.topics import CLAIM_AMENDED, CLAIM_CHANGED, CROP_CHANGED
 
 DECLARANTS = INSPECTORS | {Role.FARMER}
 
@@ -148,7 +147,7 @@ def _add_version(actor: Actor, claim: Claim, action: str, **declared: Any) -> No
     audit.record(actor, action, claim, before=before, after=after)
     pending.note(CLAIM_CHANGED, [claim.pk])
     pending.note(CROP_CHANGED, [claim.parcel.pk])
-    rescore(actor, claim.parcel.season)
+    pending.note(CLAIM_AMENDED, [claim.pk])
 
 
 def _require_reason(decision: Decision, reason: str) -> None:
@@ -166,11 +165,12 @@ def held(claim: Claim, version_seen: int | None = None) -> Claim:
 
 
 def _evidence_seen(claim: Claim, assessment_id: int | None) -> Assessment | None:
-    # The lock keeps a run that is being published from pruning it.
+    # The lock keeps it from being pruned meanwhile.
     found = claim.assessments.select_for_update(no_key=True).filter(claim_version=claim.version)
+    current_run = claim.parcel.season.current_run_id or 0
     if assessment_id is None:
-        return found.filter(run__in=[claim.parcel.season.current_run_id]).first()
-    seen = found.filter(pk=assessment_id).first()
+        return found.filter(run=current_run).first()
+    seen = found.filter(pk=assessment_id, run__lte=current_run).first()
     if seen is None:
         raise ConflictError(_("This claim has been scored again meanwhile. Look at it again."))
     return seen

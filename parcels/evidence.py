@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from core.actors import STAFF, Actor
 from parcels.imagery.chips import chip_days
@@ -59,7 +59,9 @@ def evidence_for(actor: Actor, claim: Claim) -> dict[str, Any]:
 
 def _nearest_peers(others: QuerySet[Parcel], assessment: Assessment) -> list[dict[str, Any]]:
     peers = others.filter(
-        parcel_id__in=assessment.nearest_peers, claim__assessments__run=assessment.run_id
+        parcel_id__in=assessment.nearest_peers,
+        claim__assessments__run=assessment.run_id,
+        claim__assessments__amendment=False,
     ).values(
         "id",
         "parcel_id",
@@ -78,7 +80,10 @@ def _peers(others: QuerySet[Parcel], claim: Claim, assessment: Assessment) -> li
     """Found again from the run's count and radius: 500 stored ids would dwarf an assessment."""
     if not assessment.peer_count or assessment.peer_radius_m is None:
         return []
+    as_then = Q(claim__assessments__amendment=False)
+    as_now = Q(claim__assessments__claim_version=F("claim__version"))
     peers = others.filter(
+        as_now if assessment.amendment else as_then,
         claim__assessments__run=assessment.run_id,
         claim__assessments__crop_group=assessment.crop_group,
         claim__assessments__curves__gt=b"",

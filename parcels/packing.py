@@ -15,8 +15,8 @@ from parcelwatch.claims.marker_kinds import Marker
 from parcelwatch.claims.series import NDVI_SCALE, Series, offsets_from_counts
 
 if TYPE_CHECKING:  # pandas and numba would slow the web server's start
+    from parcelwatch.claims.findings import TileFindings
     from parcelwatch.claims.markers import Markers
-    from parcelwatch.claims.season import SeasonAssessment
 
 UNKNOWN = np.iinfo(np.int16).min
 OBSERVATION = np.dtype([("day", "<u2"), ("ndvi", "<i2")])
@@ -30,10 +30,10 @@ def pack_series(series: Series) -> Iterator[bytes]:
     return _pack(series, OBSERVATION)
 
 
-def pack_curves(assessment: "SeasonAssessment") -> Iterator[bytes]:
-    claimed, suggested = assessment.claimed_band, assessment.suggested_band
+def pack_curves(found: "TileFindings") -> Iterator[bytes]:
+    claimed, suggested = found.claimed_band, found.suggested_band
     bands = claimed.mean, claimed.std, suggested.mean, suggested.std
-    return _pack(assessment.series, CURVE_POINT, *bands)
+    return _pack(found.series, CURVE_POINT, *bands)
 
 
 def pack_markers(markers: "Markers") -> Iterator[bytes]:
@@ -41,11 +41,12 @@ def pack_markers(markers: "Markers") -> Iterator[bytes]:
     return _split(np.rec.fromarrays(columns, MARKER).view(np.ndarray), markers.offsets)
 
 
-def marker_bits(markers: "Markers") -> NDArray[np.int16]:
+def marker_bits(packed: Sequence[bytes]) -> NDArray[np.int16]:
     """For each parcel, bit n says that it has a marker of kind n."""
-    counts = np.diff(markers.offsets)
+    counts = np.array([len(markers) // MARKER.itemsize for markers in packed], int)
+    kinds = np.frombuffer(b"".join(packed), MARKER)["kind"]
     bits = np.zeros(len(counts), np.int16)
-    np.bitwise_or.at(bits, np.repeat(np.arange(len(counts)), counts), np.int16(1) << markers.kinds)
+    np.bitwise_or.at(bits, np.repeat(np.arange(len(counts)), counts), np.int16(1) << kinds)
     return bits
 
 

@@ -33,7 +33,7 @@ def decision_codes(decisions: Iterable[str]) -> NDArray[np.int8]:
 
 
 def training_csv(actor: Actor, run: Run, *, dropped: bool = False) -> Iterator[str]:
-    """Decisions count as they stand now. A claim amended since the run is in neither list."""
+    """Decisions count as they stand now. A claim that awaits scoring is in neither list."""
     claims = Claim.objects.visible_to(actor)
     assessments = run.assessments.filter(
         claim__in=claims, claim_version=F("claim__version")

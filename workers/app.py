@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from celery import Celery, signals
 
-from core.task_names import DRAIN_PENDING, WORK_THROUGH_JOBS
+from core.task_names import DRAIN_PENDING, HELP_WITH_RUN, WORK_THROUGH_JOBS
 from workers import heartbeats
 from workers.topics import DEFAULT, HEAVY, PENDING_WORK, URGENT
 
 SWEEP_EVERY_S = 10
 # Imports and scoring have their own queue, so that short tasks never wait behind them.
-QUEUES = {WORK_THROUGH_JOBS: HEAVY, "workers.sweep": URGENT}
+QUEUES = {WORK_THROUGH_JOBS: HEAVY, HELP_WITH_RUN: HEAVY, "workers.sweep": URGENT}
 
 
 def _route(name: str, args: Sequence[str], *_: object, **__: object) -> dict[str, str]:

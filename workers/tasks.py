@@ -6,9 +6,10 @@ from alerts.episodes import expire_overdue
 from alerts.fiware_clock import note_due_brokers
 from core import jobs, pending
 from core.api.idempotency import forget_old_answers
-from core.task_names import DRAIN_PENDING, WORK_THROUGH_JOBS
+from core.task_names import DRAIN_PENDING, HELP_WITH_RUN, WORK_THROUGH_JOBS
 from parcels.imagery.requests import request_due_extractions
 from parcels.importing.uploads import remove_finished_uploads
+from parcels.runs import request_due_runs
 from sensors.clock import note_due_devices
 from workers.app import app
 from workers.topics import PENDING_WORK
@@ -22,13 +23,18 @@ def _handler(path: str) -> jobs.Handler:
 JOB_HANDLERS = {
     "parcels.import": _handler("parcels.importing.files.perform_upload"),
     "parcels.extraction": _handler("parcels.imagery.extraction.perform_extraction"),
-    "parcels.run": _handler("parcels.scoring.perform_run"),
+    "parcels.run": _handler("parcels.scoring.run.perform_run"),
 }
 
 
 @app.task(name=WORK_THROUGH_JOBS)
 def work_through_jobs(organisation_id: int) -> None:
     jobs.work_through(organisation_id, JOB_HANDLERS)
+
+
+@app.task(name=HELP_WITH_RUN)
+def help_with_run(run_id: int, step: int) -> None:
+    import_string("parcels.scoring.steps.help_with_run")(run_id, step)
 
 
 @app.task(name=DRAIN_PENDING)
@@ -48,4 +54,5 @@ def sweep() -> None:
     expire_overdue()
     forget_old_answers()
     request_due_extractions()
+    request_due_runs()
     remove_finished_uploads()  # those of imports that crashed

@@ -19,6 +19,11 @@ class Work(NamedTuple):
 PENDING_WORK = {
     parcels.SEASON_CHANGED: Work("alerts.watches.claims.watch_seasons"),
     parcels.CLAIM_CHANGED: Work("alerts.watches.claims.watch_claims"),
+    parcels.CLAIM_AMENDED: Work(
+        "parcels.scoring.amendments.rescore_claims", batch_rows=1, solo=True
+    ),
+    parcels.RUN_OUTDATED: Work("parcels.scoring.amendments.note_amended_meanwhile"),
+    parcels.RUN_PUBLISHED: Work("parcels.scoring.pruning.prune_after", HEAVY, batch_rows=1),
     parcels.CROP_CHANGED: Work("alerts.watches.fields.watch_sites"),
     parcels.REGISTER_CHANGED: Work("alerts.watches.fields.watch_registers"),
     sensors.SITE_CHANGED: Work("alerts.watches.fields.watch_sites"),

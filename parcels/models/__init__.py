@@ -5,6 +5,7 @@ from parcels.models.imagery import Chip, Extraction, Imagery, ImageryDay
 from parcels.models.imports import Import
 from parcels.models.overviews import ClaimChange, StoredOverview
 from parcels.models.register import Parcel, Season, Signal
+from parcels.models.run_tiles import RunTile, Step, StoredNorms
 from parcels.models.runs import Assessment, Run
 from parcels.models.samples import Sample, SampledClaim
 
@@ -24,10 +25,13 @@ __all__ = [
     "Parcel",
     "Review",
     "Run",
+    "RunTile",
     "Sample",
     "SampledClaim",
     "Season",
     "Signal",
     "Status",
+    "Step",
+    "StoredNorms",
     "StoredOverview",
 ]

@@ -37,6 +37,7 @@ class Run(Job):
     verdict_counts = models.JSONField(null=True)
     days = ArrayField(models.IntegerField(), null=True, help_text=_("Scored, since 1970."))
     insight = models.JSONField(null=True, help_text=_("Which crops can be told apart."))
+    outdated_at = models.DateTimeField(null=True, editable=False)  # by the first amendment
 
     class Meta:
         verbose_name = _("run")
@@ -51,6 +52,7 @@ class Assessment(models.Model):
         "parcels.Claim", models.PROTECT, related_name="assessments", db_index=False
     )
     claim_version = models.PositiveIntegerField()
+    amendment = models.BooleanField(db_default=False)  # added to the run after it was published
     crop_group = models.CharField(max_length=200, help_text=_("What it was compared as."))
     verdict = models.CharField(max_length=20, choices=VERDICTS)
     reason = models.TextField()
@@ -73,7 +75,9 @@ class Assessment(models.Model):
     class Meta:
         verbose_name = _("assessment")
         verbose_name_plural = _("assessments")
-        constraints = [models.UniqueConstraint(fields=["run", "claim"], name="assessed_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "claim", "claim_version"], name="assessed_once")
+        ]
         indexes = [models.Index(fields=["run", "verdict", "-priority", "claim"], name="queue")]
 
     def __str__(self) -> str:

@@ -1,41 +1,27 @@
-"""The whole assessment of one season's claims."""
+"""The whole assessment of one season's claims, in one process."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from parcelwatch.claims.chunks import Progress, on_all_cores
 from parcelwatch.claims.clouds import find_outliers
-from parcelwatch.claims.insight import describe_crops
+from parcelwatch.claims.findings import assess_tile
+from parcelwatch.claims.insight.description import describe
+from parcelwatch.claims.insight.matrix import Separability
 from parcelwatch.claims.markers import find_markers
-from parcelwatch.claims.nearest import nearest_peers
-from parcelwatch.claims.rank import intra_class_ranks
+from parcelwatch.claims.norms import Norms
+from parcelwatch.claims.places import Places
+from parcelwatch.claims.probability.estimate import one_blas_thread
 from parcelwatch.claims.season import PeerBand, SeasonAssessment, SeasonClaims
 from parcelwatch.claims.series import Series
 from parcelwatch.claims.settings import Settings
-from parcelwatch.claims.similarity import peer_band, score_similarity
-from parcelwatch.claims.verdicts import judge
-
-COLUMNS = (
-    "parcel_id",
-    "crop",
-    "verdict",
-    "reason",
-    "wrong_probability",
-    "suggested_crop",
-    "similarity",
-    "similarity_percentile",
-    "best_hypothesis",
-    "intra_class_rank",
-    "peer_count",
-    "nearest_peers",
-    "peer_radius_m",
-)
+from parcelwatch.claims.similarity import Similarity, score_similarity
+from parcelwatch.claims.tiles import Rows, Surroundings, Tile, cut_tiles
 
 StageProgress = Callable[[str, float], None]
 
@@ -54,31 +40,24 @@ def assess(
     """
     report = progress or (lambda stage, share: None)
 
-    def begin(stage: str) -> Callable[[float], None]:
+    def begin(stage: str) -> Progress:
         report(stage, 0.0)
         return partial(report, stage)
 
     filtered = begin("Filtering clouds")
+    tiles = cut_tiles(claims.longitude, claims.latitude, claims.series.counts > 0)
     claims, outliers = usable_observations(claims, settings, until)
+    markers = find_markers(claims)
     filtered(1.0)
-    columns, claimed_band, insight = _judge_claims(claims, settings, begin)
-    nearest = nearest_peers(claims, settings, progress=begin("Finding the nearest peers"))
-    ranks = intra_class_ranks(claims, settings, progress=begin("Ranking within each crop"))
-    table = columns.assign(
-        parcel_id=claims.parcel_ids,
-        crop=claims.crops,
-        intra_class_rank=ranks,
-        nearest_peers=_id_tuples(claims.parcel_ids, nearest),
+    similarity = score_similarity(claims, settings, progress=begin("Comparing with neighbours"))
+    separability = Separability.of(similarity)
+    norms = Norms.of(similarity, separability)
+    table, claimed_band, suggested_band = _assess_tiles(
+        claims, tiles, similarity, norms, settings, begin("Weighing the evidence")
     )
-    suggested_band = peer_band(claims, table["suggested_crop"].to_numpy(dtype=object), settings)
+    insight = describe(similarity, separability)
     return SeasonAssessment(
-        table[list(COLUMNS)],
-        claims.series,
-        claimed_band,
-        suggested_band,
-        outliers,
-        find_markers(claims),
-        insight,
+        table, claims.series, claimed_band, suggested_band, outliers, markers, insight
     )
 
 
@@ -94,26 +73,27 @@ def usable_observations(
     return replace(claims, series=series.where(~outlying)), series.where(outlying)
 
 
-def _judge_claims(
-    claims: SeasonClaims, settings: Settings, begin: Callable[[str], Callable[[float], None]]
-) -> tuple[pd.DataFrame, PeerBand, Mapping[str, Any]]:
-    """All that needs the matrices of parcels by crops, which are large and freed on return."""
-    similarity = score_similarity(claims, settings, progress=begin("Comparing with neighbours"))
-    judged = begin("Weighing the evidence")
-    verdicts = judge(claims, similarity, settings)
-    judged(1.0)
-    crops_or_none = np.append(similarity.crops, np.array([None]))
-    columns = verdicts.assign(
-        similarity=similarity.claim_scores.astype(np.float64),
-        similarity_percentile=similarity.percentile.astype(np.float64),
-        best_hypothesis=pd.Series(crops_or_none[similarity.best_hypothesis], dtype=object),
-        peer_count=pd.array(similarity.peer_counts, dtype="Int64"),
-        peer_radius_m=similarity.radius_m.astype(np.float64),
-    )
-    return columns, similarity.claimed_band, describe_crops(similarity)
+def _assess_tiles(
+    claims: SeasonClaims,
+    tiles: list[Rows],
+    similarity: Similarity,
+    norms: Norms,
+    settings: Settings,
+    progress: Progress,
+) -> tuple[pd.DataFrame, PeerBand, PeerBand]:
+    series = claims.series
+    surroundings = Surroundings(Places.of(claims), claims.crops, series.counts, settings)
+    bands = PeerBand.unknown(series), PeerBand.unknown(series)
 
+    def assess_own(own: Rows) -> pd.DataFrame:
+        rows = surroundings.with_halo(own)
+        tile = Tile(claims.take(rows), rows.searchsorted(own))
+        found = assess_tile(tile, tile.own, similarity.take(own), norms, settings)
+        _, observations = series.locate(own)
+        for whole, part in zip(bands, (found.claimed_band, found.suggested_band), strict=True):
+            whole.mean[observations], whole.std[observations] = part.mean, part.std
+        return found.table.set_axis(own)
 
-def _id_tuples(parcel_ids: NDArray[np.object_], rows: NDArray[np.int64]) -> pd.Series:
-    counts = (rows >= 0).sum(axis=1).tolist()
-    ids = zip(*(parcel_ids[column] for column in rows.T), strict=True)
-    return pd.Series([row[:count] for row, count in zip(ids, counts, strict=True)], dtype=object)
+    with one_blas_thread():  # or else one tile's end would lift the limit for the others
+        tables = on_all_cores(assess_own, tiles, progress)
+    return pd.concat(tables).sort_index().reset_index(drop=True), *bands

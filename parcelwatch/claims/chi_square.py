@@ -40,8 +40,7 @@ class Record:
 
     @classmethod
     def blank(cls, series: Series) -> "Record":
-        mean, std, terms = (np.full_like(series.values, np.nan) for _ in range(3))
-        return cls(PeerBand(mean, std), terms)
+        return cls(PeerBand.unknown(series), np.full_like(series.values, np.nan))
 
 
 class CropPeers:

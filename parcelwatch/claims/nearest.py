@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from parcelwatch.claims.chunks import Progress, for_each_chunk
+from parcelwatch.claims.chunks import for_each_chunk
 from parcelwatch.claims.neighbourhoods import PeerIndex
 from parcelwatch.claims.places import Places
 from parcelwatch.claims.season import SeasonClaims
@@ -13,20 +13,24 @@ from parcelwatch.claims.warping import Curves, costs_to_peers
 
 
 def nearest_peers(
-    claims: SeasonClaims, settings: Settings, *, progress: Progress | None = None
+    claims: SeasonClaims, settings: Settings, *, rows: NDArray[np.int64] | None = None
 ) -> NDArray[np.int64]:
-    """Row numbers by rising DTW distance, then by id, padded with -1. Every neighbour is warped."""
+    """For every parcel, or only `rows`: row numbers by rising DTW distance, then by id.
+
+    They are padded with -1. Every neighbour is warped.
+    """
     places, curves = Places.of(claims), Curves.of(claims.series, settings)
-    observed = places.along_route(claims.series.counts > 0)
-    index = PeerIndex(places, observed, settings)
+    observed = claims.series.counts > 0
+    index = PeerIndex(places, places.along_route(observed), settings)
     nearest = np.full((len(claims), settings.nearest_peer_count), -1)
 
     def search(targets: NDArray[np.int64]) -> None:
         peers, costs = costs_to_peers(curves, targets, index.rows, index.neighbourhoods(targets))
         _keep_cheapest(targets, peers, costs, nearest)
 
-    for_each_chunk(search, observed, progress)
-    return nearest
+    route = places.visiting(rows)
+    for_each_chunk(search, route[observed[route]])
+    return nearest if rows is None else nearest[rows]
 
 
 @njit(cache=True, nogil=True)

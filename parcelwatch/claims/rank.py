@@ -3,14 +3,13 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from numba import njit
 from numpy.typing import NDArray
 
-from parcelwatch.claims.chunks import Progress, for_each_chunk
+from parcelwatch.claims.chunks import for_each_chunk
 from parcelwatch.claims.neighbourhoods import PeerIndex
 from parcelwatch.claims.places import Places
-from parcelwatch.claims.season import SeasonClaims
+from parcelwatch.claims.season import SeasonClaims, crop_codes
 from parcelwatch.claims.settings import Settings
 from parcelwatch.claims.warping import Curves, costs_around_ring, costs_to_peers
 
@@ -20,26 +19,23 @@ MAX_POOL_GROWTH = 2.0
 
 
 def intra_class_ranks(
-    claims: SeasonClaims, settings: Settings, *, progress: Progress | None = None
+    claims: SeasonClaims, settings: Settings, *, rows: NDArray[np.int64] | None = None
 ) -> NDArray[np.float64]:
     """The share of DTW distances among a parcel's peers that lie below its mean distance to them.
 
-    NaN where the parcel has too few peers or dates.
+    For every parcel, or only `rows`. NaN where the parcel has too few peers or dates.
     """
     places, curves = Places.of(claims), Curves.of(claims.series, settings)
     ranks = np.full(len(claims), np.nan)
-    rows = places.along_route((claims.series.counts > 0) & (claims.crops != ""))
-    codes, crops = pd.factorize(claims.crops[rows])
-    done = 0
-    for crop in range(len(crops)):
-        claimants = rows[codes == crop]
+    claimed = np.where(claims.series.counts > 0, crop_codes(claims.crops)[0], -1)
+    route = places.visiting(rows)
+    wanted = claimed[route]
+    for crop in np.unique(wanted[wanted >= 0]):
+        claimants = places.along_route(claimed == crop)
         if len(claimants) > settings.min_peers:
             index = PeerIndex(places, claimants, settings)
-            for_each_chunk(partial(_rank, curves, index, settings, ranks), claimants)
-        done += len(claimants)
-        if progress:
-            progress(done / len(rows))
-    return ranks
+            for_each_chunk(partial(_rank, curves, index, settings, ranks), route[wanted == crop])
+    return ranks if rows is None else ranks[rows]
 
 
 def _rank(

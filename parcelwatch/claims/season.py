@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,17 @@ class SeasonClaims:
     def __len__(self) -> int:
         return len(self.parcel_ids)
 
+    def take(self, rows: NDArray[np.int64]) -> Self:
+        """`rows` must ascend."""
+        known = {name: part for name, part in vars(self).items() if part is not None}
+        return type(self)(**{name: part.take(rows) for name, part in known.items()})
+
+
+def crop_codes(declared: NDArray[np.object_]) -> tuple[NDArray[np.int32], NDArray[np.object_]]:
+    """Each claim's place among the sorted crops, -1 where nothing was declared, and the crops."""
+    codes, crops = pd.factorize(np.where(declared == "", np.nan, declared), sort=True)
+    return codes.astype(np.int32), crops
+
 
 @dataclass(frozen=True)
 class PeerBand:
@@ -55,6 +66,10 @@ class PeerBand:
 
     mean: NDArray[np.float32]
     std: NDArray[np.float32]
+
+    @classmethod
+    def unknown(cls, series: Series) -> Self:
+        return cls(np.full_like(series.values, np.nan), np.full_like(series.values, np.nan))
 
 
 @dataclass(frozen=True)
@@ -71,4 +86,4 @@ class SeasonAssessment:
     suggested_band: PeerBand  # NaN throughout for a claim with no suggested crop
     outliers: Series  # the observations that the cloud filter left out
     markers: "Markers"
-    insight: Mapping[str, Any]  # which crops can be told apart; see `describe_crops`
+    insight: Mapping[str, Any]  # which crops can be told apart; see `CropInsight`

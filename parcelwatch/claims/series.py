@@ -45,13 +45,18 @@ class Series:
 
     def take(self, rows: ArrayLike) -> Self:
         """The series of the parcels `rows`, in that order."""
+        offsets, source = self.locate(rows)
+        return type(self)(offsets, self.days[source], self.values[source])
+
+    def locate(self, rows: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The offsets that `take` gives, and where each of its observations lies here."""
         rows = np.asarray(rows, dtype=np.int64)
         starts = self.offsets[:-1][rows]
         counts = self.offsets[1:][rows] - starts
         offsets = offsets_from_counts(counts)
         source = np.repeat(starts - offsets[:-1], counts)
         source += np.arange(len(source))
-        return type(self)(offsets, self.days[source], self.values[source])
+        return offsets, source
 
     def where(self, keep: NDArray[np.bool_]) -> Self:
         """The same parcels, with only the marked observations."""

@@ -1,14 +1,13 @@
 """From the evidence on each claim to a verdict, with its reason."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from parcelwatch.claims.insight.separability import roc_auc
 from parcelwatch.claims.probability import reasons
-from parcelwatch.claims.probability.estimate import estimate_wrong_claims
 from parcelwatch.claims.probability.region import Estimate
 from parcelwatch.claims.season import SeasonClaims, Verdict
 from parcelwatch.claims.settings import Settings
@@ -25,12 +24,23 @@ MIN_SEPARABILITY = 0.7
 RIVAL_SCORE, RIVAL_SEPARABILITY = 1.5, 0.8
 
 
-def judge(claims: SeasonClaims, similarity: Similarity, settings: Settings) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Evidence:
+    """On each of the claims to be judged."""
+
+    similarity: Similarity
+    percentile: NDArray[np.float64]
+    estimate: Estimate
+    auc: NDArray[np.float64]  # among `similarity.crops`; see `Separability`
+
+    @property
+    def unlike_peers(self) -> NDArray[np.bool_]:
+        return unlike_peers(self.similarity.claim_scores, self.percentile)
+
+
+def judge(claims: SeasonClaims, evidence: Evidence, settings: Settings) -> pd.DataFrame:
     """One row per claim: verdict, reason, wrong_probability and suggested_crop."""
-    dates = claims.series.counts
-    estimate = estimate_wrong_claims(
-        claims, np.where(dates >= settings.min_dates, similarity.claimed, -1).astype(np.intp)
-    )
+    dates, similarity, estimate = claims.series.counts, evidence.similarity, evidence.estimate
     docket = _Docket(claims.crops)
     docket.refuse(similarity.claimed < 0, reasons.NO_CROP)
     if claims.too_small is not None:
@@ -40,7 +50,7 @@ def judge(claims: SeasonClaims, similarity: Similarity, settings: Settings) -> p
     )
     if docket.open.any():
         rule = _judge_by_probability if settings.judge_by_probability else _judge_by_score
-        rule(docket, estimate, similarity, settings)
+        rule(docket, evidence, settings)
         _name_peers(docket, estimate, similarity, settings)
     return pd.DataFrame(
         {
@@ -94,9 +104,8 @@ class _Docket:
         self.say(~doubtful & ~atypical, reasons.FITS)
 
 
-def _judge_by_probability(
-    docket: _Docket, estimate: Estimate, similarity: Similarity, settings: Settings
-) -> None:
+def _judge_by_probability(docket: _Docket, evidence: Evidence, settings: Settings) -> None:
+    similarity, estimate = evidence.similarity, evidence.estimate
     _refuse_without_probability(docket, estimate)
     rival = similarity.crops[estimate.rival]
     doubtful = estimate.wrong_probability >= DOUBTFUL_PROBABILITY
@@ -114,13 +123,12 @@ def _judge_by_probability(
         needed=round(100 * MIN_COVERAGE),
     )
     atypical = estimate.wrong_probability >= LOOSE_FIT_PROBABILITY
-    docket.conclude(doubtful, atypical | _unlike_peers(similarity), rival)
+    docket.conclude(doubtful, atypical | evidence.unlike_peers, rival)
     docket.say(estimate.examples < AMPLE_EXAMPLES, reasons.THIN_EVIDENCE)
 
 
-def _judge_by_score(
-    docket: _Docket, estimate: Estimate, similarity: Similarity, settings: Settings
-) -> None:
+def _judge_by_score(docket: _Docket, evidence: Evidence, settings: Settings) -> None:
+    similarity, estimate = evidence.similarity, evidence.estimate
     peers = _whole(similarity.peer_counts)
     docket.refuse(
         peers < settings.min_peers,
@@ -137,24 +145,11 @@ def _judge_by_score(
     )
     _refuse_without_probability(docket, estimate)
 
-    @cache
-    def scores_under(hypothesis: int, claim: int) -> NDArray[np.float32]:
-        scores = similarity.scores[similarity.claimed == claim, hypothesis]
-        return scores[~np.isnan(scores)]
-
-    @cache
-    def separable(claim: int, other: int) -> bool:
-        sides = scores_under(claim, other), scores_under(claim, claim)
-        enough = min(map(len, sides)) >= settings.min_percentile_parcels
-        return enough and roc_auc(*sides) >= RIVAL_SEPARABILITY
-
-    unlike = _unlike_peers(similarity)
-    rival = np.full(len(unlike), -1)
-    for row in np.flatnonzero(unlike):
-        scores, claim = similarity.scores[row], similarity.claimed[row]
-        fitting = [c for c in np.flatnonzero(scores <= RIVAL_SCORE) if separable(claim, c)]
-        rival[row] = min(fitting, key=scores.__getitem__, default=-1)
-    docket.conclude(rival >= 0, unlike, similarity.crops[rival])
+    separable = evidence.auc[similarity.claimed] >= RIVAL_SEPARABILITY
+    fitting = separable & (similarity.scores <= RIVAL_SCORE)
+    rival = np.where(fitting, similarity.scores, np.inf).argmin(axis=1)
+    unlike = evidence.unlike_peers
+    docket.conclude(unlike & fitting.any(axis=1), unlike, similarity.crops[rival])
 
 
 def _refuse_without_probability(docket: _Docket, estimate: Estimate) -> None:
@@ -184,10 +179,6 @@ def _name_peers(
         widened_km=_whole(np.ceil(reach_m / 1000)),
     )
     docket.say(~scored, reasons.WIDENED_TO_REGION, found=estimate.examples)
-
-
-def _unlike_peers(similarity: Similarity) -> NDArray[np.bool_]:
-    return unlike_peers(similarity.claim_scores, similarity.percentile)
 
 
 def _whole(figures: NDArray[np.floating]) -> NDArray[np.int64]:

@@ -1,12 +1,10 @@
 """Whether nearby parcels show the same thing on the same date, as they do when it is weather."""
 
-from dataclasses import replace
-
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from parcelwatch.claims.places import Places
+from parcelwatch.claims.places import ground_route
 from parcelwatch.claims.season import SeasonClaims
 
 ABSTAIN, NO, YES = 0, 1, 2
@@ -22,7 +20,7 @@ def carried_nearby(
     carried = np.zeros(len(votes), np.bool_)
     if len(votes):
         # Clouds cover hill and valley alike.
-        route = Places.of(replace(claims, altitude_m=np.zeros(len(claims)))).route
+        route = ground_route(claims.longitude, claims.latitude)
         first_day, last_day = int(series.days.min()), int(series.days.max())
         tally = np.zeros((last_day - first_day + 1, 2), np.int32)
         _count(route, series.offsets, series.days, first_day, votes, share, tally, carried)
@@ -42,7 +40,9 @@ def _count(
 ) -> None:
     groups = max(1, len(route) // GROUP_PARCELS)
     for group in range(groups):
-        members = route[group * len(route) // groups : (group + 1) * len(route) // groups]
+        # The last takes the rest. Tiles are cut between groups, and so have the season's own.
+        end = (group + 1) * GROUP_PARCELS if group + 1 < groups else len(route)
+        members = route[group * GROUP_PARCELS : end]
         for parcel in members:
             for at in range(offsets[parcel], offsets[parcel + 1]):
                 tally[days[at] - first_day, 0] += votes[at] != ABSTAIN

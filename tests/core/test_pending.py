@@ -14,7 +14,7 @@ def test_a_key_that_fails_is_kept_for_later_and_holds_no_other_back():
         done.extend(keys)
 
     pending.note("topic", [5, 1, 3, 1, 2])
-    pending.drain("topic", handle)
+    pending.drain("topic", handle, 200)
     assert done == [1, 2, 5]
     assert list(Pending.objects.values_list("key", "failures")) == [(3, 1)]
     assert pending.due_topics() == []

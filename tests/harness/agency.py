@@ -29,6 +29,7 @@ class Agency:
         while topics := pending.due_topics():
             for topic in topics:
                 drain_pending(topic)
+            jobs.work_through(self.organisation.pk, JOB_HANDLERS)
 
     def scored(self, parcels=None):
         self.load("parcels", register() if parcels is None else parcels)

@@ -2,12 +2,14 @@ import hashlib
 from datetime import timedelta
 
 import pytest
+from django.db.models import F
 from django.utils.timezone import localdate
 from scipy.stats import binomtest
 
 from alerts.models import Alert
 from core.actors import Role
-from parcels.models import Claim
+from parcels.models import Claim, Run
+from parcels.runs import NEIGHBOURS_WAIT, request_due_runs
 from parcelwatch.errors import InputError
 from tests.harness.agency import Agency, rows
 from tests.harness.alerting import member
@@ -70,6 +72,11 @@ def test_a_withdrawn_claim_leaves_the_queue_the_peers_and_the_alerts(agency):
     agency.load("parcels", register())
     agency.work()
     assert agency.claim(WRONG)["status"] == "withdrawn"
+    request_due_runs()
+    assert not Run.objects.unfinished()
+    Run.objects.update(outdated_at=F("outdated_at") - NEIGHBOURS_WAIT)
+    request_due_runs()
+    agency.work()
     assert agency.claim("002")["peer_count"] == peers - 1
     assert rows(client, "/api/v1/claims/?status=doubtful") == []
     assert not alerts.exists()

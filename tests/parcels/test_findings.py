@@ -7,8 +7,8 @@ import pytest
 
 from core.actors import Role
 from parcels import training_set
-from parcels.models import Run, Season
-from parcels.scoring import load_season
+from parcels.models import Claim, Run, Season
+from parcels.scoring import tables
 from parcelwatch.check import examine
 from parcelwatch.claims.season import CONFIRMED, REJECTED
 from parcelwatch.writers import csv_text
@@ -79,7 +79,10 @@ def test_decisions_shape_the_training_set_and_feed_the_next_run(agency):
     decide(agency, "000", "rejected")
     dropped = pd.read_csv(io.StringIO(download(agency.client(), "?dropped=true")), dtype=str)
     assert list(dropped.parcel_id) == ["000"]
-    decisions = load_season(Season.objects.get()).claims.decisions
+    table = tables.read_claims(
+        Season.objects.get(), Claim.objects.all(), observations="parcel__signals__observations"
+    )
+    decisions = tables.season_claims(table).decisions
     assert list(decisions[:9]) == [REJECTED, 0, 0, 0, 0, 0, 0, CONFIRMED, 0]
     agency.client().post("/api/v1/runs/")
     agency.work()

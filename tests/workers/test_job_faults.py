@@ -1,5 +1,6 @@
 """Faults strike real processes while a job is held, by a lock, halfway through its transaction."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -9,10 +10,12 @@ import psycopg
 import pytest
 from celery import Celery
 
+from benchmarks.synthetic_register import Landscape, synthetic_claims, write_files
 from core.task_names import WORK_THROUGH_JOBS
 from monitoring.embedded.postgres import Postgres
 from monitoring.embedded.valkey import Valkey
 from monitoring.locks import wait_until
+from parcelwatch.claims.tiles import TILE_PARCELS
 from tests.harness.farmland import PARCELS, WRONG, register, signals
 from tests.harness.service import Installation, kill
 
@@ -23,13 +26,13 @@ HOLD_IMPORT = "LOCK TABLE parcels_claimversion IN SHARE MODE"
 
 
 class Site:
-    def __init__(self, service, serving):
+    def __init__(self, service, serving, slug="a"):
         self.service, self.serving = service, serving
-        key = service.shell(
+        self.organisation_id, key = service.shell(
             "from core.actors import Actor; from core.keys import create_key\n"
-            "organisation = Organisation.objects.create(slug='a', name='a')\n"
-            "print(create_key(Actor.operator(organisation), 'admin')[1])"
-        )
+            f"organisation = Organisation.objects.create(slug='{slug}', name='{slug}')\n"
+            "print(organisation.pk, create_key(Actor.operator(organisation), 'admin')[1])"
+        ).split()
         headers = {"Authorization": f"Bearer {key}"}
         self.api = httpx.Client(
             base_url=f"{service.url}/api/v1/", headers=headers, trust_env=False, timeout=TIMEOUT_S
@@ -68,7 +71,7 @@ class Site:
 
         def has_ended():
             with Celery(broker=Valkey(self.service.home).url, set_as_current=False) as app:
-                app.send_task(WORK_THROUGH_JOBS, args=[1], queue="heavy")
+                app.send_task(WORK_THROUGH_JOBS, args=[int(self.organisation_id)], queue="heavy")
             return self.api.get(job).json().get("finished_at")
 
         assert wait_until(has_ended, TIMEOUT_S)
@@ -158,3 +161,34 @@ def test_an_import_survives_its_worker_and_is_stored_once(site):
         assert site.sql("SELECT count(*) FROM parcels_parcel") == PARCELS
     assert site.outcome(upload)["counts"] == {"added": PARCELS, "changed": 0, "unchanged": 0}
     assert site.sql("SELECT count(*) FROM parcels_claimversion") == 2 * PARCELS
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="`serve` starts a heavy process per core")
+def test_two_workers_share_a_run_and_one_finishes_it_when_the_other_is_lost(site, tmp_path):
+    site, count = Site(site.service, site.serving, "country"), TILE_PARCELS + 1
+    parcels, signals = write_files(synthetic_claims(count, Landscape(crop_count=4)), tmp_path)
+    site.outcome(site.upload("parcels", parcels.name, parcels.read_bytes()))
+    site.outcome(site.upload("signals", signals.name, signals.read_bytes()))
+    assert wait_until(lambda: None not in site.runs_shown(), TIMEOUT_S)
+    (first,) = site.runs_shown()
+    site.sql(
+        "CREATE FUNCTION wait() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+        "PERFORM pg_advisory_xact_lock_shared(0); RETURN NULL; END $$; "
+        "CREATE TRIGGER wait BEFORE INSERT ON parcels_assessment EXECUTE FUNCTION wait()"
+    )
+    with site.holding("SELECT pg_advisory_xact_lock(0)"):
+        run = site.start_run()
+        at_a_tile = "FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE 'COPY%'"
+        assert wait_until(lambda: site.sql(f"SELECT count(*) {at_a_tile}") == 2, TIMEOUT_S)
+        leader = "SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted"
+        assert site.sql(f"SELECT pg_terminate_backend(pid) {at_a_tile} AND pid NOT IN ({leader})")
+        assert site.runs_shown() == {first}
+    second = site.outcome(run)["id"]
+    assert site.runs_shown() == {second}
+    results = (
+        "SELECT to_jsonb(found) - 'id' - 'run_id' FROM parcels_assessment found WHERE run_id = "
+    )
+    same = site.sql(
+        f"SELECT count(*) FROM ({results}{first} INTERSECT {results}{second}) same"
+    )
+    assert same == count

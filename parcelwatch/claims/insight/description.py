@@ -43,15 +43,13 @@ class CropInsight(TypedDict):
     alike_below_auc: float
 
 
-def describe_crops(similarity: Similarity) -> CropInsight:
-    """The AUC matrix, score distributions and suggested groups. No parcel is sampled away."""
-    return describe(similarity, Separability.of(similarity))
-
-
 def describe(
     similarity: Similarity, separability: Separability, focus: Sequence[str] = ()
 ) -> CropInsight:
-    """No limit of size leaves out the crops in `focus`, or the violins among them."""
+    """The AUC matrix, score distributions and suggested groups. No parcel is sampled away.
+
+    No limit of size leaves out the crops in `focus`, or the violins among them.
+    """
     in_focus = np.isin(separability.crops, np.array(focus, dtype=object))
     kept = np.sort(np.lexsort((-separability.claim_counts, ~in_focus))[:MAX_CROPS])
     auc = separability.auc[np.ix_(kept, kept)]

@@ -3,8 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from parcelwatch.claims.insight.matrix import Separability
+from parcelwatch.claims.norms import Norms
 from parcelwatch.claims.settings import PRESETS, Preset, Settings
-from parcelwatch.claims.similarity import peer_band, percentiles, score_similarity
+from parcelwatch.claims.similarity import Similarity, peer_band, score_similarity
 from tests.parcelwatch.claims import naive
 from tests.parcelwatch.claims.landscapes import awkward_season, claims_from
 
@@ -23,6 +25,7 @@ def test_scores_match_naive(preset, season):
     result = score_similarity(claims, settings)
     assert result.crops.tolist() == sorted(set(claims.crops) - {""})
     assert 0 < np.isnan(result.scores).mean() < 1
+    claimed_band = peer_band(claims, claims.crops, settings)
     first_crop_band = peer_band(claims, np.full(len(claims), result.crops[0], object), settings)
     for target, claim in enumerate(claims.crops):
         terms, bands = {}, {"": {}}
@@ -40,10 +43,15 @@ def test_scores_match_naive(preset, season):
         best = [*result.crops, None][result.best_hypothesis[target]]
         assert best == naive.best_hypothesis(claim, terms, settings)
         span = claims.series.span(target)
-        for band, crop in ((result.claimed_band, claim), (first_crop_band, result.crops[0])):
+        for band, crop in ((claimed_band, claim), (first_crop_band, result.crops[0])):
             expected = [bands[crop].get(day, (np.nan, np.nan)) for day in series[target]]
             assert band.mean[span] == close([mean for mean, _ in expected])
             assert band.std[span] == close([sigma for _, sigma in expected])
+
+
+def percentiles(similarity, min_count):
+    norms = Norms.of(similarity, Separability.of(similarity))
+    return norms.percentiles(similarity, min_count=min_count)
 
 
 def test_percentiles_are_taken_within_the_claimed_crop():
@@ -54,11 +62,13 @@ def test_percentiles_are_taken_within_the_claimed_crop():
         scored = own[(claims.crops == crop) & ~np.isnan(own)]
         known = len(scored) >= 20 and not np.isnan(own[target])
         expected = 100 * (scored < own[target]).mean() if known else np.nan
-        assert result.percentile[target] == close(expected)
+        assert percentiles(result, 20)[target] == close(expected)
 
 
 def test_percentile_vector():
-    assert percentiles(np.array([0.5, 1, 1, 2, 8, np.nan])) == close([0, 20, 20, 60, 80, np.nan])
+    similarity = Similarity.unknown(np.array(["rye"], object), np.zeros(6, np.int32))
+    similarity.scores[:, 0] = similarity.claim_scores[:] = [0.5, 1, 1, 2, 8, np.nan]
+    assert percentiles(similarity, 1) == close([0, 20, 20, 60, 80, np.nan])
 
 
 def test_the_radius_widens_only_to_its_limit_and_is_reported():

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from parcelwatch.claims.probability import estimate
+from parcelwatch.claims import tiles
+from parcelwatch.claims.assess import assess
 from parcelwatch.claims.season import CONFIRMED, REJECTED, SeasonClaims
 from parcelwatch.claims.series import Series
 from parcelwatch.claims.settings import PRESETS, Preset
-from parcelwatch.claims.similarity import score_similarity
-from parcelwatch.claims.verdicts import judge
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -45,8 +44,7 @@ def season(declared, ndvi, *, side_deg=0.05, places=None, days=DAYS):
 
 
 def verdicts(claims, preset=Preset.DEFAULT):
-    settings = PRESETS[preset]
-    table = judge(claims, score_similarity(claims, settings), settings)
+    table = assess(claims, replace(PRESETS[preset], filter_clouds=False)).table
     assert len(table) == len(claims)
     assert (table.wrong_probability.isna() == (table.verdict == "not_assessable")).all()
     assert table.wrong_probability.dropna().between(0, 1).all()
@@ -182,7 +180,7 @@ def test_sparse_parcels_widen_the_search_except_in_the_paper(farmland):
 
 
 def test_regions_borrow_examples_of_a_crop_they_lack(farmland, monkeypatch):
-    monkeypatch.setattr(estimate, "MAX_REGION_PARCELS", 120)
+    monkeypatch.setattr(tiles, "TILE_PARCELS", 120)
     declared, ndvi = farmland
     claims = season([*declared, "hemp", "hemp"], np.vstack([ndvi, grow(["hemp"] * 2)]))
     claims.longitude[-2:] = claims.latitude[-2:] = -60, 70

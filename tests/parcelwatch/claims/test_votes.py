@@ -17,7 +17,7 @@ def test_votes_match_a_count_by_group_and_date(count):
     groups = max(1, count // 32)
     group_of = np.empty(count)
     for group in range(groups):
-        group_of[route[group * count // groups :]] = group
+        group_of[route[group * 32 :]] = group
     ballots = pd.Series(votes).groupby([group_of.repeat(claims.series.counts), claims.series.days])
     expected = ballots.transform(lambda v: sum(v > 0) >= 8 and sum(v > 1) >= 0.6 * sum(v > 0))
     assert 0 < expected.mean() < 1

@@ -14,12 +14,14 @@ import { write } from "./writes.js";
 
 const BUSY_POLL_MS = 1500;
 const IDLE_POLL_MS = 15000;
+const SCORING_PATIENCE_MS = 60000;
 const NOT_FOUND = 404;
 
 let seasons = config.seasons;
 let summary = null;
 let shownRun = null;
 let pollTimer;
+let scoredBy = 0;
 let pollFailed = false;
 
 addEventListener("unhandledrejection", (event) => {
@@ -29,7 +31,7 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 const seasonOf = (claim) => seasons.find(({ year }) => year === (claim.season ?? 0));
-const panel = new Panel({ onShown, onClosed, onDecided, onChanged: reloadAll, seasonOf });
+const panel = new Panel({ onShown, onClosed, onDecided, onChanged, seasonOf });
 const queue = new Queue((id) => panel.open(id));
 
 // Starting WebGL blocks the page, so the first requests leave before it. Nothing waits for the map.
@@ -66,6 +68,13 @@ async function showOnMap() {
 }
 
 const showSelection = () => Promise.all([showOnMap(), loadQueue()]);
+
+/** An amended claim gets its verdict a moment later. */
+async function onChanged() {
+  await reloadAll();
+  scoredBy = Date.now() + SCORING_PATIENCE_MS;
+  pollLater();
+}
 
 async function reloadAll() {
   loadTiles();
@@ -172,10 +181,15 @@ async function keepPolling(load = poll) {
     pollFailed = true;
     throw error;
   } finally {
-    const isBusy = !summary || (summary.work && summary.work.state !== "failed");
-    clearTimeout(pollTimer);
-    pollTimer = setTimeout(keepPolling, isBusy ? BUSY_POLL_MS : IDLE_POLL_MS);
+    pollLater();
   }
+}
+
+function pollLater() {
+  const isScoring = summary?.statuses.pending && Date.now() < scoredBy;
+  const isBusy = !summary || isScoring || (summary.work && summary.work.state !== "failed");
+  clearTimeout(pollTimer);
+  pollTimer = setTimeout(keepPolling, isBusy ? BUSY_POLL_MS : IDLE_POLL_MS);
 }
 
 async function openLinkedCase() {

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from parcelwatch.claims.insight import describe_crops, description
+from parcelwatch.claims.insight import description
 from parcelwatch.claims.insight.groups import suggest_groups
 from parcelwatch.claims.insight.matrix import Separability
 from parcelwatch.claims.insight.separability import FALSE_ALARM_RATES, roc_auc, roc_curve
@@ -22,7 +22,7 @@ def naive_auc(higher, lower):
 
 def described(claims):
     similarity = score_similarity(claims, Settings())
-    insight = describe_crops(similarity)
+    insight = description.describe(similarity, Separability.of(similarity))
     assert json.loads(json.dumps(insight, allow_nan=False)) == insight
     return similarity, insight
 
