@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("parcels", "0008_changes_by_transaction"),
+        ("parcels", "0009_list_indexes"),
     ]
 
     operations = [
