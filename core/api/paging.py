@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any, Protocol, cast
 
 from django.core import signing
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Model, Q, QuerySet
 from rest_framework import exceptions, serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
@@ -38,7 +38,7 @@ class KeysetPagination(BasePagination):
         ordering = queryset.query.order_by or view.ordering
         keys = _sort_keys(ordering)
         rows: QuerySet = queryset.annotate(**keys).order_by(*ordering)
-        salt = _salt(queryset, ordering)
+        salt = _salt(queryset.model, ordering)
         if last := _read_cursor(request, salt):
             rows = rows.filter(_after(list(zip(keys, ordering, last, strict=True))))
         page = list(rows[: size + 1])
@@ -47,10 +47,11 @@ class KeysetPagination(BasePagination):
             self.next = _link(request, [getattr(page[size - 1], key) for key in keys], salt)
         return page[:size]
 
-    def paginate_ids(self, rows: QuerySet, walks: Iterable["Keys"], request: Request) -> list[int]:
-        """A page of the walks, merged. `rows` only tells their model and their order."""
-        size, ordering = page_size(request), cast(Sequence[str], rows.query.order_by)
-        salt = _salt(rows, ordering)
+    def paginate_ids(
+        self, model: type[Model], ordering: Sequence[str], walks: Iterable["Keys"], request: Request
+    ) -> list[int]:
+        """A page of the walks, merged."""
+        size, salt = page_size(request), _salt(model, ordering)
         last = _read_cursor(request, salt)
         keys = [key for walk in walks for key in walk.keys_after(last)]
         for place, field in reversed(list(enumerate(ordering))):
@@ -142,8 +143,8 @@ def _link(request: Request, last: Sequence[Any], salt: str) -> str:
     return replace_query_param(request.build_absolute_uri(), "cursor", cursor)
 
 
-def _salt(rows: QuerySet, ordering: Sequence[str]) -> str:
-    return f"{rows.model._meta.label}:{','.join(ordering)}"
+def _salt(model: type[Model], ordering: Sequence[str]) -> str:
+    return f"{model._meta.label}:{','.join(ordering)}"
 
 
 def _sort_keys(ordering: Sequence[str]) -> dict[str, F]:

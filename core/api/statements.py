@@ -3,9 +3,10 @@
 from typing import Any, Self
 
 import psycopg
+from django.contrib.postgres.fields import ArrayField
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, Field, Lookup, QuerySet
+from django.db.models import BigIntegerField, Expression, F, Field, Lookup, QuerySet
 from psycopg.sql import Literal
 
 
@@ -27,6 +28,15 @@ class AnyOf(Lookup):
         column, of_column = self.process_lhs(compiler, connection)
         array, of_array = self.process_rhs(compiler, connection)
         return f"{column} = ANY({array})", [*of_column, *of_array]
+
+
+def pk_in_slot(name: str) -> AnyOf:
+    return AnyOf(F("pk"), Slot(name, ArrayField(BigIntegerField())))
+
+
+def array_text(ids: list[int]) -> str:
+    """For such a slot. Given the list itself, the driver would inspect each member."""
+    return f"{{{','.join(map(str, ids))}}}"
 
 
 class Statement:

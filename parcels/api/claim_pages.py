@@ -8,8 +8,6 @@ from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any, cast
 
-from django.contrib.postgres.fields import ArrayField
-from django.db.models import BigIntegerField, F
 from django_filters.constants import EMPTY_VALUES
 from django_filters.utils import translate_validation
 from rest_framework.request import Request
@@ -17,7 +15,7 @@ from rest_framework.request import Request
 from core.actors import Actor
 from core.api.columns import columns_of
 from core.api.paging import Keys, KeysetPagination, Walk, page_size
-from core.api.statements import AnyOf, Slot, Statement
+from core.api.statements import Statement, array_text, pk_in_slot
 from parcels.api.claim_shapes import ClaimSerializer, fit_to_reader
 from parcels.api.filters import WORST_FIRST, ClaimFilter
 from parcels.models import Claim, Season
@@ -41,27 +39,27 @@ class _Selection:
 
     def __init__(self, actor: Actor, given: tuple[tuple[str, str], ...], size: int) -> None:
         self.actor, self.size = actor, size
-        claims = Claim.objects.assessed_for(actor, []).order_by("pk")
-        self.chosen = ClaimFilter(dict(given), claims, request=SimpleNamespace(auth=actor))
+        self.chosen = ClaimFilter(
+            dict(given), request=SimpleNamespace(auth=actor), queryset=Claim.objects.all()
+        )
         if not self.chosen.is_valid():
             raise translate_validation(self.chosen.errors)
         values = self.chosen.form.cleaned_data.items()
         filters = {name: value for name, value in values if value not in EMPTY_VALUES}
         self.year = filters.pop("season", None)
-        self.is_worst_first = self.chosen.qs.query.order_by == WORST_FIRST
-        self.unindexed = None if self._has_index(filters) else overview_filters(actor, filters)
-
-    def _has_index(self, filters: dict[str, Any]) -> bool:
-        is_whole_queue = self.is_worst_first and len(filters) == 1
-        return not filters or is_whole_queue or "holding" in filters
+        self.boxes = filters.pop("bbox", [])
+        self.is_worst_first = self.chosen.ordering == WORST_FIRST
+        is_whole_list = not self.boxes and len(filters) == int(self.is_worst_first)
+        has_index = is_whole_list or "holding" in filters
+        self.unindexed = None if has_index else overview_filters(actor, filters)
 
     def walks(self, seasons: list[Season]) -> Iterator[Keys]:
         """One for each season, since an index holds the order within a season only."""
         seasons = [season for season in seasons if self.year in (None, season.year)]
         filters = self.unindexed if len(seasons) <= SEASONS_IN_MEMORY else None
         for season in seasons:
-            if filters and (overview := overview_for(self.actor, season)):
-                yield OverviewWalk(overview, filters, self.is_worst_first, self.size)
+            if filters is not None and (overview := overview_for(self.actor, season)):
+                yield OverviewWalk(overview, filters, self.boxes, self.is_worst_first, self.size)
             else:
                 yield _walk(self, season.pk, season.current_run_id)
 
@@ -75,10 +73,11 @@ def page_of_claims(request: Request, paginator: KeysetPagination) -> list[dict[s
     given = tuple((name, asked[name]) for name in ClaimFilter.base_filters if name in asked)
     selection = _selection(actor, given, page_size(request))
     seasons = [Season(*values) for values in _seasons(actor).rows()]
-    ids = paginator.paginate_ids(selection.chosen.qs, selection.walks(seasons), request)
+    ids = paginator.paginate_ids(
+        Claim, selection.chosen.ordering, selection.walks(seasons), request
+    )
     runs = tuple(season.current_run_id for season in seasons)
-    # As an array's text, since the driver would inspect each member of a list.
-    found = _claims(actor, runs).rows(ids=f"{{{','.join(map(str, ids))}}}") if ids else []
+    found = _claims(actor, runs).rows(ids=array_text(ids)) if ids else []
     locked = {season.pk: season.locked for season in seasons}
     by_id = {values[0]: dict(zip(COLUMNS, values, strict=True)) for values in found}
     rows = [by_id[pk] for pk in ids if pk in by_id]
@@ -102,6 +101,5 @@ def _walk(selection: _Selection, season: int, run: int | None) -> Walk:
 
 @lru_cache(CALLERS_REMEMBERED)
 def _claims(actor: Actor, runs: tuple[int | None, ...]) -> Statement:
-    is_listed = AnyOf(F("pk"), Slot("ids", ArrayField(BigIntegerField())))
-    claims = Claim.objects.assessed_for(actor, runs).filter(is_listed)
+    claims = Claim.objects.assessed_for(actor, runs).filter(pk_in_slot("ids"))
     return Statement(claims.values_list(*COLUMNS.values()), prepared=True)

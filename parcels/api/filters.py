@@ -20,6 +20,11 @@ from parcels.packing import MARKER_KINDS
 from parcelwatch.claims.marker_kinds import Marker
 
 WORST_FIRST = ("-current__priority", "current__claim_id")  # as in the queue's index
+BY_PARCEL_ID, BY_ID = ("upper_id", "pk"), ("pk",)
+
+
+def _is_a_verdict(statuses: list[str]) -> bool:
+    return len(statuses) == 1 and statuses[0] in dict(VERDICTS)
 
 
 def _in_capitals(text: F | Value) -> Collate:
@@ -72,10 +77,20 @@ class ClaimFilter(GivenFilters):
         method="by_sample", widget=BooleanWidget, help_text="In the season's quality sample."
     )
 
+    @property
+    def ordering(self) -> tuple[str, ...]:
+        given = self.form.cleaned_data
+        if given.get("verdict") or _is_a_verdict(given.get("status") or []):
+            return WORST_FIRST
+        return BY_PARCEL_ID if given.get("search") else BY_ID
+
+    def filter_queryset(self, queryset: QuerySet) -> QuerySet:
+        claims: QuerySet = super().filter_queryset(queryset)
+        return claims if self.ordering == BY_ID else claims.order_by(*self.ordering)
+
     def by_search(self, claims: QuerySet, name: str, start: str) -> QuerySet:
         named = claims.alias(upper_id=_in_capitals(F("parcel__parcel_id")))  # which has an index
-        matches = named.filter(upper_id__startswith=_in_capitals(Value(start)))
-        return matches.order_by("upper_id", "pk")
+        return named.filter(upper_id__startswith=_in_capitals(Value(start)))
 
     def by_assignee(self, claims: QuerySet, name: str, who: str) -> QuerySet:
         user = self.request.auth.user
@@ -97,13 +112,13 @@ class ClaimFilter(GivenFilters):
     def by_verdict(self, claims: QuerySet, name: str, verdict: str) -> QuerySet:
         given = self.form.cleaned_data
         if self.request.auth.role in STAFF and not (given.get("holding") or given.get("parcel_id")):
-            return claims.filter(verdict=verdict).order_by(*WORST_FIRST)
+            return claims.filter(verdict=verdict)
         # One farm has few claims. Hide the queue's index, or the planner may walk all of it.
         few = claims.alias(unindexed_verdict=Coalesce("verdict", Value("")))
-        return few.filter(unindexed_verdict=verdict).order_by(*WORST_FIRST)
+        return few.filter(unindexed_verdict=verdict)
 
     def by_status(self, claims: QuerySet, name: str, statuses: list[str]) -> QuerySet:
-        if len(statuses) == 1 and statuses[0] in dict(VERDICTS):
+        if _is_a_verdict(statuses):
             return self.by_verdict(claims.filter(decision=""), name, statuses[0])
         if set(statuses) <= set(Decision.values):
             return claims.filter(decision__in=statuses)  # the same rows, without reading the run

@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+from shapely import Polygon
 
 from core.actors import Role
 from parcels.api.parcel_shapes import ObservedParcelSerializer
@@ -26,6 +27,9 @@ QUERIES = [
     "sample=true",
     "assignee=none&status=consistent",
     "bbox=11.0005,48.0005,11.0035,48.0006",
+    "bbox=11.0021,47,11.0029,49",
+    "bbox=11.001,48.0005,11.02,48.0105&verdict=consistent",
+    "bbox=11.01,47,-170,49",
 ]
 
 
@@ -49,6 +53,14 @@ def test_pages_hold_what_the_serializer_gives_in_its_order(agency):
             paged = rows(client, f"{URL}?{query}&page_size=13")
             assert paged == through_the_serializer(client, query), query
     assert len(rows(agency.client(), URL)) == 2 * PARCELS
+
+
+def test_a_box_takes_the_outlines_that_touch_it_not_those_whose_bounds_do(empty):
+    parcels = register()
+    parcels.loc[0, "geometry"] = Polygon([(11, 48), (11.002, 48), (11, 48.001)])
+    client = empty.scored(parcels).client()
+    assert rows(client, f"{URL}?bbox=11.0018,48.0009,11.0025,48.0015") == []
+    assert len(rows(client, f"{URL}?bbox=11.0018,47.9,11.0025,48.0015")) == 1
 
 
 def test_a_repeated_request_sees_a_decision_a_new_run_and_the_language(agency):
