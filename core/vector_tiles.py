@@ -50,11 +50,11 @@ def texts(strings: Strings) -> Property:
 
 def words(codes: Integers, vocabulary: Sequence[str | None]) -> Property:
     """A feature whose word is None lacks the property."""
-    used = np.flatnonzero(np.bincount(codes))
-    used = used[[vocabulary[code] is not None for code in used]]
+    present = np.flatnonzero(np.bincount(codes)).tolist()
+    used = {code: word for code in present if (word := vocabulary[code]) is not None}
     positions = np.full(len(vocabulary), ABSENT)
-    positions[used] = np.arange(len(used))
-    values = Strings.of([str(vocabulary[code]) for code in used])
+    positions[list(used)] = np.arange(len(used))
+    values = Strings.of(list(used.values()))
     return Property(positions[codes], _field(VALUE_TEXT, values))
 
 
@@ -133,16 +133,19 @@ def _zigzag(values: Integers) -> Integers:
 
 def _varints(*columns: Integers | int) -> Strings:
     """Each row's numbers in base 128, low digits first. `ABSENT` ones take no room."""
-    digits, is_written = [], []
-    for column in map(np.asarray, columns):
-        rest, goes_on = column, column >= 0
-        for _ in range(0, int(column.max(initial=1)).bit_length(), 7):
-            is_written.append(goes_on)
-            goes_on = rest > 127
-            digits.append(rest.astype("u1") & 127 | goes_on.view("u1") << 7)
-            rest = rest >> 7
-    table, mask = (np.array(np.broadcast_arrays(*rows)) for rows in (digits, is_written))
-    return Strings(np.compress(mask.T.ravel(), table.T.ravel()), mask.sum(0, "i4"))
+    arrays = [np.asarray(column) for column in columns]
+    widths = [(int(array.max(initial=1)).bit_length() + 6) // 7 for array in arrays]
+    digits = np.empty((sum(widths), np.broadcast(*arrays).size), "u1")
+    is_written = np.empty(digits.shape, bool)
+    at = 0
+    for rest, width in zip(arrays, widths, strict=True):
+        digits[at], is_written[at] = rest.astype("u1"), rest >= 0
+        for _ in range(width - 1):
+            rest, at = rest >> 7, at + 1
+            digits[at], is_written[at] = rest, rest > 0
+            digits[at - 1] |= is_written[at].view("u1") << 7
+        at += 1
+    return Strings(np.compress(is_written.T.ravel(), digits.T.ravel()), is_written.sum(0, "i4"))
 
 
 def _field(key: int, contents: Strings) -> Strings:

@@ -123,7 +123,7 @@ def store_overview(season: Season) -> None:
     table, by_id = sort_by_place(_read_whole(season))
     arrays: dict[str, Any] = {"by_id": by_id, "names": table.names, "crops": np.array(table.crops)}
     packed = io.BytesIO()
-    np.savez(packed, **table.columns, **arrays)
+    np.savez(packed, **arrays | table.columns)
     StoredOverview.objects.filter(season=season).delete()
     fetch_binary(
         "INSERT INTO parcels_storedoverview (id, season_id, columns) VALUES (%s, %s, %b) "
@@ -166,7 +166,7 @@ def _slot(season_id: int) -> _Slot:
 
 
 def _news(season: Season, seen: _News) -> _News:
-    since = {"first_unseen": seen.first_unseen, "open": seen.open_transactions}
+    since: dict[str, Any] = {"first_unseen": seen.first_unseen, "open": seen.open_transactions}
     with connection.cursor() as cursor:
         cursor.execute(NEWS, {"season": season.pk, **since})
         return _News(*cursor.fetchone())

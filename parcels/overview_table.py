@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import psycopg
 from django.db import connection
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from numpy.typing import NDArray
 
 from core.actors import Actor
@@ -131,7 +131,7 @@ def _starts(lengths: Integers) -> NDArray[np.uint64]:
 
 def _fetch_by_crop(season: Season, which: Q) -> list[tuple[Any, ...]]:
     """A row for each crop, with whole columns as its values, so that no claim costs Python time."""
-    claims = Claim.objects.assessed_for(Actor.operator(season.organisation))
+    claims: QuerySet = Claim.objects.assessed_for(Actor.operator(season.organisation))
     rows = claims.filter(which, parcel__season=season).values(
         "crop",
         "sampled",
