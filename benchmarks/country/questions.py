@@ -72,8 +72,8 @@ class Draws:
 
 def all_questions(api: Api) -> Iterator[Question]:
     draw = Draws()
-    yield Question("Parcel", PARCEL_MS, partial(draw.parcel, ""))
-    yield Question("Parcel's series", PARCEL_MS, partial(draw.parcel, "signals/"))
+    yield Question("Parcel with its series", PARCEL_MS, partial(draw.parcel, ""))
+    yield Question("Parcel's series alone", PARCEL_MS, partial(draw.parcel, "signals/"))
     yield from _queue(api, draw)
     yield from _feed(api, draw)
     yield from _risks(draw)

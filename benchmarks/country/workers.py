@@ -14,9 +14,10 @@ from django.db import connection
 from benchmarks.country.stages import wait_for_jobs
 from benchmarks.live import wait_for
 from core.actors import Actor
-from core.models import Job
+from core.models import Job, Pending
 from parcels.models import Season
 from parcels.runs import request_run
+from parcels.topics import RUN_PUBLISHED
 from tests.harness.service import Installation
 from workers.app import app
 
@@ -70,13 +71,15 @@ def _workers(service: Installation, count: int) -> Iterator[None]:
                 "PARCELWATCH_SECRET_KEY": secrets.token_urlsafe(50),
                 "DJANGO_SETTINGS_MODULE": "monitoring.settings",
                 "CELERY_SKIP_CHECKS": "1",
+                "PYTHONWARNINGS": "ignore:You're running the worker with superuser privileges",
                 "NUMBA_NUM_THREADS": "1",
                 "OMP_NUM_THREADS": "1",  # NumPy's and Arrow's
             }
             options = ["--queues=heavy", "--concurrency=1", f"--hostname=heavy-{number}@%h"]
-            command = [*CELERY, "worker", *options, "--include=parcels.scoring"]
-            processes.append(stack.enter_context(subprocess.Popen(command, env=environment)))
-            stack.callback(processes[-1].terminate)
+            command = [*CELERY, "worker", *options, "--include=parcels.scoring.run"]
+            process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+            processes.append(stack.enter_context(process))
+            stack.callback(process.terminate)
 
         def all_answer() -> bool:
             if any(process.poll() is not None for process in processes):
@@ -85,3 +88,5 @@ def _workers(service: Installation, count: int) -> Iterator[None]:
 
         wait_for(all_answer)
         yield
+        # Pruning the run before must not fall into the time of the next.
+        wait_for(lambda: not Pending.objects.filter(topic=RUN_PUBLISHED, failures=0).exists())
