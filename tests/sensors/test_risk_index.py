@@ -119,7 +119,7 @@ def test_every_filter(valley):
     assert all(everything[zoom, name] for zoom in (0, 7, 13) for name in ("risks", "unrated"))
     for asked in (
         {"kind": "rust", "crop": "APPLE"},
-        {"level": ["unknown", "watch"], "no_device": True},
+        {"level": "unknown,watch", "no_device": True},
         {"device": valley.mast, "level": "none"},
         {"date": "2024-04-10"},
         {"date": "2024-04-11", "timezone": "America/Lima", **AREAS[0]},
