@@ -15,11 +15,15 @@ logger = logging.getLogger(__name__)
 
 TIMEOUT_S = 0.25
 PAUSE_AFTER_FAULT_S = 5
+COUNT = """
+    redis.call('SET', KEYS[1], 0, 'EX', ARGV[1], 'NX')
+    return {redis.call('INCRBY', KEYS[1], ARGV[2]), redis.call('PTTL', KEYS[1])}
+"""
 
 
 class _Counters:
     def __init__(self, url: str) -> None:
-        self.client = redis_client(url, TIMEOUT_S)
+        self.count = redis_client(url, TIMEOUT_S).register_script(COUNT)
         self.paused_until = 0.0
 
     def add(self, name: str, window_s: int, amount: int = 1) -> tuple[int, int]:
@@ -27,11 +31,7 @@ class _Counters:
         if time.monotonic() < self.paused_until:
             return 0, 0
         try:
-            steps = self.client.pipeline()
-            steps.set(name, 0, ex=window_s, nx=True)
-            steps.incr(name, amount)
-            steps.pttl(name)
-            _, count, left_ms = steps.execute()
+            count, left_ms = self.count([name], [window_s, amount])
         except redis.RedisError as error:
             logger.warning("Rate limits are off for %s s: %s", PAUSE_AFTER_FAULT_S, error)
             self.paused_until = time.monotonic() + PAUSE_AFTER_FAULT_S

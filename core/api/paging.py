@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any, Protocol, cast
 
 from django.core import signing
-from django.db.models import F, Model, Q, QuerySet
+from django.db.models import F, Func, Model, Q, QuerySet
 from rest_framework import exceptions, serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
@@ -109,7 +109,8 @@ class Walk:
         """The last row's ties, then the rest: an index leads to each, however many ties it has."""
         statements, tied = [], Q()
         for name, field in zip(self._names, self.ordering, strict=True):
-            last = Slot(name, self._keys.query.annotations[name].output_field)
+            slot = Slot(name, self._keys.query.annotations[name].output_field)
+            last = Func(slot, template="(SELECT %(expressions)s)")  # or each value is planned anew
             statements.append(self._limited(tied & Q(**{f"{name}__{_beyond(field)}": last})))
             tied &= Q(**{name: last})
         return statements[::-1]
