@@ -12,6 +12,7 @@ import time
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 from alerts.rows import EventRow, event_rows
 from core.actors import Actor
@@ -27,12 +28,10 @@ _waiting_room = threading.BoundedSemaphore(4)
 # and `id + 0` keeps PostgreSQL from walking through all ids for the least.
 LAST = "SELECT COALESCE(max(position + 0), 0) FROM alerts_event"
 LAST_OR_NULL = "SELECT position FROM alerts_event ORDER BY position + 0 DESC NULLS FIRST LIMIT 1"
-NUMBER_NEW_EVENTS = f"""
-    UPDATE alerts_event
-    SET position = id + 1 + ({LAST})
-        - (SELECT min(id + 0) FROM alerts_event WHERE position + 0 IS NULL)
-    WHERE position + 0 IS NULL
-"""
+NEW_POSITION = (
+    f"id + 1 + ({LAST}) - (SELECT min(id + 0) FROM alerts_event WHERE position + 0 IS NULL)"
+)
+NUMBER_NEW_EVENTS = f"UPDATE alerts_event SET position = {NEW_POSITION} WHERE position + 0 IS NULL"
 
 
 def head() -> int:
@@ -47,6 +46,15 @@ def head() -> int:
             cursor.execute(LAST)
             [last] = cursor.fetchone()
     return last
+
+
+def mark_routed(events: QuerySet) -> None:
+    """Numbers them in the same write, so that a first reader finds no backlog to number.
+
+    The feed's lock also orders all writes to events, so this cannot deadlock with `head`.
+    """
+    hold_until_commit(Space.FEED)
+    events.update(routed=True, position=RawSQL(f"COALESCE(position, {NEW_POSITION})", []))
 
 
 def read(

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from alerts.feed import mark_routed
 from alerts.kinds import WITH_ALL_CLEAR, Severity, breaks_quiet_hours
 from alerts.models import Alert, Channel, Contact, Delivery, Event, Subscription
 from alerts.models.episodes import Change, may_see
@@ -30,15 +31,12 @@ def route(organisation_id: int) -> None:
         .prefetch_related("steps__contact")
         .order_by("pk")
     )
-    # The lock that numbers the feed also orders all writes to events, so the two cannot deadlock.
     if not subscriptions:
-        hold_until_commit(Space.FEED)
-        unrouted.update(routed=True)
+        mark_routed(unrouted)
         return
     events = list(unrouted.with_alerts("facts", "evidence").order_by("pk"))
     Delivery.objects.bulk_create(_Plan(events, subscriptions).deliveries(), 2_000)
-    hold_until_commit(Space.FEED)
-    Event.objects.filter(pk__in=[event.pk for event in events]).update(routed=True)
+    mark_routed(Event.objects.filter(pk__in=[event.pk for event in events]))
 
 
 def foresee(events: list[Event], subscriptions: list[Subscription]) -> list[Delivery]:

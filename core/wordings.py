@@ -1,10 +1,11 @@
 """Stored facts as sentences, in the language and time zone that are active."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.utils import formats, timezone
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 
 
 class Wording(NamedTuple):
@@ -29,11 +30,21 @@ def shown(key: str, value: Any) -> str:
     if key.endswith("_at"):
         moment = datetime.fromisoformat(value)
         is_near = abs(moment - timezone.now()) < timedelta(days=3)  # so the weekday is plain
-        return formats.date_format(
-            timezone.localtime(moment), "D H:i T" if is_near else "j M Y H:i T"
-        )
+        return _clock_time(moment, is_near, timezone.get_current_timezone(), get_language())
     if key.endswith("_on"):
         return formats.date_format(date.fromisoformat(value))
     if key.endswith("_factors"):
         return "; ".join(map(gettext, value))
+    if type(value) is float:
+        return _number(value + 0, get_language())  # -0.0 and 0.0 are one key
     return value if isinstance(value, str) else formats.localize(value)
+
+
+@lru_cache(maxsize=1024)  # a night's alerts name the same few hours
+def _clock_time(moment: datetime, is_near: bool, zone: tzinfo, active_language: str | None) -> str:
+    return formats.date_format(moment.astimezone(zone), "D H:i T" if is_near else "j M Y H:i T")
+
+
+@lru_cache(maxsize=4096)
+def _number(value: float, active_language: str | None) -> str:
+    return formats.localize(value)

@@ -18,6 +18,7 @@ from alerts import feed
 from alerts.episodes import report
 from alerts.kinds import Kind
 from alerts.models import Event
+from alerts.routing import route
 from tests.harness.agency import Agency
 from tests.harness.alerting import finding
 from tests.harness.service import TIMEOUT_S
@@ -111,6 +112,20 @@ def test_a_feed_that_went_by_id_would_lose_events(live, monkeypatch):
 
     monkeypatch.setattr(feed, "head", last_id)
     assert 0 < len(race(live, rounds=2, batch=5).kept) < Event.objects.count()
+
+
+def test_routing_numbers_its_events_behind_those_that_a_client_has_passed(empty):
+    other, poller = Agency("other"), Poller(empty.client())
+    written = []
+    for number in range(3):
+        written += report(empty.organisation.pk, Kind.FROST, {f"a{number}": finding()})
+        poller.catch_up()
+        report(other.organisation.pk, Kind.FROST, {str(number): finding()})
+        written += report(empty.organisation.pk, Kind.FROST, {f"b{number}": finding()})
+        route(empty.organisation.pk)
+        assert not Event.objects.visible_to(empty.actor).filter(position=None).exists()
+    poller.catch_up()
+    assert poller.kept == [str(event.uuid) for event in written]
 
 
 def test_a_long_poll_ends_with_the_first_event_that_matches(live, monkeypatch):
