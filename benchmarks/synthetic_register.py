@@ -63,10 +63,13 @@ def synthetic_claims(count: int, landscape: Landscape | None = None, seed: int =
     parcel, scene = np.nonzero(~np.isnan(ndvi))
     dates = DATES[scene] + rng.integers(0, landscape.date_jitter_days + 1, len(scene))
     to_degrees = Transformer.from_crs(LAEA, 4326, always_xy=True)
+    east_m, north_m = (xy_m - side_m / 2 + LAEA_ORIGIN_M).T
+    longitude, latitude = to_degrees.transform(east_m, north_m)
     return SeasonClaims(
         np.array([f"synthetic-{row:07}" for row in range(count)], dtype=object),
         np.array([crop.name for crop in crops], dtype=object)[declared],
-        *to_degrees.transform(*(xy_m - side_m / 2 + LAEA_ORIGIN_M).T),
+        longitude,
+        latitude,
         altitude_m.round(1),
         Series.from_observations(parcel, dates, ndvi[parcel, scene], parcel_count=count),
     )
