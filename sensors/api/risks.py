@@ -73,8 +73,8 @@ class RiskViewSet(SpatialViewSet):
         if chosen.is_narrow(self.actor):
             return super().list(request)
         walk = IndexWalk(self.actor.organisation.pk, chosen.question, page_size(request))
-        order = Risk.objects.order_by(*self.ordering)
-        ids = cast(KeysetPagination, self.paginator).paginate_ids(order, [walk], request)
+        paginator = cast(KeysetPagination, self.paginator)
+        ids = paginator.paginate_ids(Risk, self.ordering, [walk], request)
         levels = {pk: walk.levels[pk] for pk in ids}
         page = risks_by_id(levels, chosen.question.span, geometry=self.wants_geometry)
         return self.get_paginated_response(page)

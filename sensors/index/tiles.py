@@ -3,19 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
 from core import vector_tiles
-from core.vector_tiles import EXTENT, Integers, Shapes
-from parcels.overview_index import z_order
-from parcels.overview_table import PLACE_BITS, fetch_binary, mercator
-from parcels.overview_tiles import CELL_BITS, OVERHANG
-from parcels.tiles import CELLS_ACROSS, MARGIN, outline_limit, tile_box
-from sensors.areas import INSIDE, Boxes
+from core.vector_tiles import EXTENT, Integers
+from parcels.overview_table import PLACE_BITS, mercator
+from parcels.overview_tiles import CELL_BITS, cells_around, draw_outlines
+from parcels.tiles import MARGIN, outline_limit, tile_box
+from sensors.areas import Boxes
 from sensors.index.keeping import current_index
 from sensors.index.levels import RUST_LEVELS, id_at
-from sensors.index.packed import Columns, array_literal
+from sensors.index.packed import Columns
 from sensors.index.selection import Mask, Question, Selection
 from sensors.models.risks import URGENCY
 
@@ -23,10 +21,6 @@ AGE_BITS = 26  # which leaves 6 for the urgency and the rust level
 LAST_AGE = 2**AGE_BITS - 1
 LEVEL_WORDS = [None, *(level.name.lower() for level in URGENCY)]
 UNRATED = LEVEL_WORDS.index("unknown")
-OUTLINES = """
-    SELECT (SELECT ST_AsBinary(geometry) FROM parcels_parcel WHERE id = pk)
-    FROM unnest(%s::int8[]) AS pk
-"""
 
 
 class Tile(NamedTuple):
@@ -99,12 +93,8 @@ def _cells(
     chosen: Selection, scores: NDArray[np.uint8], is_shown: Mask, tile: Tile
 ) -> tuple[Integers, Integers]:
     zoom, land = tile.zoom + CELL_BITS, chosen.land
-    across, down = (
-        np.arange(max(at * CELLS_ACROSS - 1, 0), min((at + 1) * CELLS_ACROSS + 1, 2**zoom))
-        for at in tile[1:]
-    )
     finer = 2 * (PLACE_BITS - zoom)
-    firsts = np.sort(z_order(*np.meshgrid(across, down)), axis=None) << finer
+    firsts = cells_around(*tile) << finer
     places = land.columns["place"][chosen.rows]
     starts = places.searchsorted(firsts)
     ends = places.searchsorted(firsts | (1 << finer) - 1, "right")
@@ -128,7 +118,7 @@ def _layer(name: str, features: Features, tile: Tile) -> bytes:
     if not len(columns["pk"]):
         return b""
     if features.as_outlines:
-        drawn, shapes = _outlines(columns, tile)
+        drawn, shapes = draw_outlines(columns["pk"], *tile)
         columns = {key: column[drawn] for key, column in columns.items()}
     else:
         shapes = vector_tiles.points(*tile.pixels(columns["longitude"], columns["latitude"]))
@@ -144,21 +134,3 @@ def _layer(name: str, features: Features, tile: Tile) -> bytes:
             positions = np.where(is_known, positions, vector_tiles.ABSENT)
             properties[key] = vector_tiles.Property(positions, values)
     return vector_tiles.layer(name, columns["id"], shapes, properties)
-
-
-def _outlines(columns: Columns, tile: Tile) -> tuple[Integers, Shapes]:
-    """The features that are large enough to draw, and their shapes."""
-    stored = fetch_binary(OUTLINES, [array_literal(columns["pk"])])
-    outlines = shapely.from_wkb([outline for (outline,) in stored])
-    points = np.flatnonzero(shapely.get_dimensions(outlines) == 0)
-    box = tile_box(*tile, OVERHANG)
-    is_long = Boxes([box]).sides(shapely.bounds(outlines).T) != INSIDE
-    outlines[is_long] = shapely.intersection(outlines[is_long], shapely.box(*box))
-    parts, owner = shapely.get_parts(outlines, return_index=True)
-    rings, part = shapely.get_rings(parts, return_index=True)
-    vertices, ring = shapely.get_coordinates(rings, return_index=True)
-    across, down = tile.pixels(*vertices.T)
-    is_shell = np.diff(part, prepend=-1) > 0
-    drawn, polygons = vector_tiles.polygons(across, down, ring, is_shell, owner[part])
-    centres = tile.pixels(columns["longitude"][points], columns["latitude"][points])
-    return np.append(drawn, points), vector_tiles.joined(polygons, vector_tiles.points(*centres))
