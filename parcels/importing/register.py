@@ -81,22 +81,28 @@ UPDATE_KNOWN = """
     FROM compared WHERE redrawn OR recropped OR redescribed OR outdated ORDER BY source_row
 """
 
+# Ids follow the file's order. On disk, parcels within a few kilometres lie together, so that a tile
+# or an area reads few pages.
 INSERT_NEW = """
-    WITH parcels AS (
-        INSERT INTO parcels_parcel
-            (season_id, parcel_id, holding_id, geometry, longitude, latitude, altitude_m, area_ha)
-        SELECT %(season)s, parcel_id, holding_id, geometry, longitude, latitude, altitude_m,
-               NULLIF(ST_Area(geometry::geography), 0) / 10000
-        FROM incoming, ST_GeomFromWKB(outline, 4326) AS geometry
+    WITH numbered AS MATERIALIZED (
+        SELECT nextval('parcels_parcel_id_seq') AS id, parcel_id FROM incoming
         WHERE NOT EXISTS (
             SELECT FROM parcels_parcel AS known
             WHERE known.season_id = %(season)s AND known.parcel_id = incoming.parcel_id
         )
         ORDER BY source_row
+    ), parcels AS (
+        INSERT INTO parcels_parcel (
+            id, season_id, parcel_id, holding_id, geometry, longitude, latitude, altitude_m, area_ha
+        )
+        SELECT id, %(season)s, parcel_id, holding_id, geometry, longitude, latitude, altitude_m,
+               NULLIF(ST_Area(geometry::geography), 0) / 10000
+        FROM incoming JOIN numbered USING (parcel_id), ST_GeomFromWKB(outline, 4326) AS geometry
+        ORDER BY floor(latitude * 20), floor(longitude * 20), id
         RETURNING id, parcel_id
     ), claims AS (
         INSERT INTO parcels_claim (parcel_id, crop, imported_crop, version, decision)
-        SELECT id, crop, crop, 1, '' FROM parcels JOIN incoming USING (parcel_id)
+        SELECT id, crop, crop, 1, '' FROM parcels JOIN incoming USING (parcel_id) ORDER BY id
         RETURNING parcel_id, crop
     )
     INSERT INTO parcels_claimversion (claim_id, number, crop, declared_by, declared_at)

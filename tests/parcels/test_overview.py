@@ -179,3 +179,10 @@ def test_a_crowded_tile_holds_cells(agency, monkeypatch, query):
     assert shapes(11) == {"Polygon"}
     monkeypatch.setattr(tiles, "MAX_OUTLINES", 1)
     assert (shapes(11), shapes(13)) == ({"Point"}, {"Polygon"})
+
+
+def test_an_import_numbers_parcels_as_listed_wherever_they_lie(empty):
+    places = shapely.points([11, 12, 11.001, 12.001], 48)
+    empty.load("parcels", register().head(4).assign(geometry=places, parcel_id=list("dcba")))
+    names = Parcel.objects.values_list("parcel_id", flat=True)
+    assert list(names.order_by("pk")) == list("dcba")
