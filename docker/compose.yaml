@@ -75,6 +75,7 @@ services:
     <<: *process
     command: >-
       gunicorn monitoring.wsgi --bind=0.0.0.0:8000 --workers=4 --threads=8
+      --worker-class=monitoring.web_worker.FairWorker
       --graceful-timeout=20 --preload --no-control-socket --log-level=warning
     ports:
       - 127.0.0.1:${PARCELWATCH_PORT:-8000}:8000

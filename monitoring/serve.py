@@ -135,6 +135,7 @@ def _children(host: str, port: int) -> list[Child]:
         f"--bind={_bracketed(host)}:{port}",
         f"--workers={min(os.cpu_count() or 1, MAX_WEB_PROCESSES)}",
         f"--threads={WEB_THREADS}",
+        "--worker-class=monitoring.web_worker.FairWorker",
         f"--graceful-timeout={STOP_GRACE_S - 2}",
         "--preload",
         "--no-control-socket",

@@ -18,7 +18,8 @@ class Slot(Expression):
         self.name = name
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return f"%s::{self.output_field.cast_db_type(connection)}", [self]
+        field: Any = self.output_field
+        return f"%s::{field.cast_db_type(connection)}", [self]
 
 
 class AnyOf(Lookup):
@@ -51,7 +52,7 @@ class Statement:
         self.compiled: tuple[str, list[str]] | None = None
 
     def rows(self, **slots: Any) -> list[tuple[Any, ...]]:
-        connection = connections[DEFAULT_DB_ALIAS]
+        connection: Any = connections[DEFAULT_DB_ALIAS]
         connection.close_if_health_check_failed()
         connection.ensure_connection()
         kind = _PreparingCursor if self.prepared and self.compiled else psycopg.Cursor
@@ -62,7 +63,7 @@ class Statement:
         wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
         with connection.wrap_database_errors, wrap(kind(connection.connection)) as cursor:
             cursor.execute(sql, [slots[name] for name in names])
-            return cursor.cursor.fetchall()  # type: ignore[no-any-return]
+            return cursor.cursor.fetchall()
 
     def _compile(self, driver: psycopg.Connection) -> tuple[str, list[str]]:
         """Fixed values are quoted into the text, so that a plan which is kept can rely on them."""

@@ -49,7 +49,8 @@ class ClaimQuerySet(ScopedQuerySet["Claim"]):
             runs = Season.objects.visible_to(actor).values_list("current_run", flat=True)
         # A constant lets PostgreSQL read the queue straight from its index. In a subquery the
         # planner cannot look it up in statistics that are older than the run, and expect no rows.
-        ids = [RawSQL(f"SELECT {run:d}::bigint", []) for run in runs if run] or [Value(0)]
+        published = [run for run in runs if run] or [0]
+        ids = [RawSQL(f"SELECT {run:d}::bigint", []) for run in published]
         is_current = Q(In(F("assessments__run"), ids), assessments__claim_version=F("version"))
         if actor and actor.role == Role.FARMER:
             is_current &= Q(decision__in=Decision.values) | Q(disclosed_version=F("version"))
