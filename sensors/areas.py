@@ -81,8 +81,9 @@ class Circle:
         sides = self.around.sides(edges)
         near = np.flatnonzero(sides)
         west, south, east, north = edges[:, near]
-        middles = (west + east) / 2, ((south + north) / 2).clip(-90, 90)
-        *_, apart_m = EARTH.inv(*(np.full(len(near), axis) for axis in self.centre), *middles)
+        longitude, latitude = (np.full(len(near), axis) for axis in self.centre)
+        middle = ((south + north) / 2).clip(-90, 90)
+        *_, apart_m = EARTH.inv(longitude, latitude, (west + east) / 2, middle)
         widest = np.cos(np.radians(np.clip(0, south, north)))
         reach_m = np.hypot((east - west) * widest, north - south) / 2 * LONGEST_DEGREE_M + 1
         touches, within = (apart_m + side * reach_m <= self.radius_m for side in (-1, 1))

@@ -55,7 +55,7 @@ class RiskForm(forms.Form):
         raise forms.ValidationError(_("Give the longitude and the latitude in degrees."))
 
     def clean(self) -> None:
-        asked = self.cleaned_data = dict.fromkeys(RiskFilter.base_filters) | self.cleaned_data
+        asked = self.cleaned_data = dict.fromkeys(RiskFilter.declared_filters) | self.cleaned_data
         if self.errors:
             return
         if (asked["near"] is None) != (asked["radius_m"] is None):

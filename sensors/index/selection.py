@@ -65,7 +65,7 @@ class Selection:
             self.parcels &= _one_of(self.land.columns["crop"][self.rows], codes)
         if question.areas and not rough:
             unsure = np.flatnonzero(self.parcels & (self.sides[self.rows] == UNSURE))
-            self.parcels[unsure] = self._in_areas(self.rows_at(unsure))
+            self.parcels[unsure] = self._in_areas(self.rows_at(unsure), len(unsure))
         kinds = [kind for kind in KINDS if kind in self.levels.kinds]
         self.risks = {kind: self._chosen(kind) for kind in kinds if question.kind in ("", kind)}
 
@@ -91,7 +91,7 @@ class Selection:
         batch = 2 * size if self.question.areas else size
         while len(page) < size:
             found = self._first(after, batch)
-            page += found[:2, self._in_areas(found[2])].T[:size].tolist()
+            page += found[:2, self._in_areas(found[2], size - len(page))].T[:size].tolist()
             if found.shape[1] < batch:
                 break
             after, batch = found[0, -1], batch * PICKING_COST
@@ -125,14 +125,15 @@ class Selection:
             chosen &= (self.column(kind, "device") == 0) == asked.no_device
         return chosen
 
-    def _in_areas(self, rows: NDArray[np.int64]) -> Mask:
-        """Only a parcel whose box lies across an edge needs its outline."""
+    def _in_areas(self, rows: NDArray[np.int64], enough: int) -> Mask:
+        """Right up to `enough` hits. Only a parcel whose box crosses an edge needs its outline."""
         if not (areas := self.question.areas):
             return np.ones(len(rows), bool)
         sides = self.sides[rows]
         unsure = np.flatnonzero(sides == UNSURE)
         sides[unsure] = _tested(areas, self.land.tiers[-1], rows[unsure])
         inside, unsure = sides == INSIDE, np.flatnonzero(sides == UNSURE)
+        unsure = unsure[inside.cumsum()[unsure] < enough]
         if pks := self.land.columns["pk"][rows[unsure]].tolist():
             # As a column, since a condition could tempt the planner to search the whole area.
             test = ExpressionWrapper(Q(*(a.touching("geometry") for a in areas)), BooleanField())

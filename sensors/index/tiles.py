@@ -75,7 +75,7 @@ def _unrated(chosen: Selection, tile: Tile) -> Features:
     return features
 
 
-def _placed(chosen: Selection, scores: NDArray[np.uint8], tile: Tile) -> tuple[Integers, Features]:
+def _placed(chosen: Selection, scores: NDArray[np.uint8], tile: Tile) -> tuple[NDArray, Features]:
     """Of the parcels with a score, all as outlines, or else the highest in each cell."""
     limit, is_shown = outline_limit(tile.zoom), scores > 0
     as_outlines = limit is None or np.count_nonzero(is_shown) <= limit
@@ -91,7 +91,7 @@ def _placed(chosen: Selection, scores: NDArray[np.uint8], tile: Tile) -> tuple[I
 
 def _cells(
     chosen: Selection, scores: NDArray[np.uint8], is_shown: Mask, tile: Tile
-) -> tuple[Integers, Integers]:
+) -> tuple[NDArray, NDArray]:
     zoom, land = tile.zoom + CELL_BITS, chosen.land
     finer = 2 * (PLACE_BITS - zoom)
     firsts = cells_around(*tile) << finer

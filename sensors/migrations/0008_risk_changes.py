@@ -97,5 +97,5 @@ class Migration(migrations.Migration):
                 ]
             },
         ),
-        migrations.RunSQL(TRIGGERS, NO_TRIGGERS),
+        migrations.RunSQL([*TRIGGERS], NO_TRIGGERS),
     ]
