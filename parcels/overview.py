@@ -8,8 +8,6 @@ import io
 import threading
 import uuid
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
@@ -28,6 +26,13 @@ FILTERS = {"crop", "status", "verdict", "marker", "holding", "assignee", "sample
 SEASONS_IN_MEMORY = 8
 MAX_RECENT_CLAIMS = 10_000
 
+# The planner may have no statistics of the run yet, and would take it for a single row.
+# Reading by id would jump about the disk.
+# Parallel workers lose as much time in passing the columns on as they gain.
+PLAN_FOR_A_WHOLE_SEASON = """
+    SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off; SET LOCAL enable_sort = off;
+    SET LOCAL max_parallel_workers_per_gather = 0
+"""
 # Transactions commit in any order, so a reader remembers those that were open when it last looked.
 NEWS = """
     WITH now AS (
@@ -122,8 +127,9 @@ def store_overview(season: Season) -> None:
     ClaimChange.objects.filter(season_id=season.pk).delete()
     table, by_id = sort_by_place(_read_whole(season))
     arrays: dict[str, Any] = {"by_id": by_id, "names": table.names, "crops": np.array(table.crops)}
+    arrays |= table.columns
     packed = io.BytesIO()
-    np.savez(packed, **arrays | table.columns)
+    np.savez(packed, **arrays)
     StoredOverview.objects.filter(season=season).delete()
     fetch_binary(
         "INSERT INTO parcels_storedoverview (id, season_id, columns) VALUES (%s, %s, %b) "
@@ -200,15 +206,10 @@ def _load(key: uuid.UUID | None) -> Overview | None:
     return Overview.of(ClaimIndex.of_sorted(ClaimTable(columns, names, crops.tolist()), by_id))
 
 
+@transaction.atomic
 def _read_whole(season: Season) -> ClaimTable:
-    # The planner may have no statistics of the run yet, and would take it for a single row.
-    with _planned_with({"enable_nestloop": "off", "enable_sort": "off"}):
-        return ClaimTable.read(season, Q(), [])
-
-
-@contextmanager
-def _planned_with(settings: dict[str, str]) -> Iterator[None]:
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(";".join(f"SET LOCAL {name} = '{to}'" for name, to in settings.items()))
-        yield
-        transaction.set_rollback(True)  # which undoes the settings
+    with connection.cursor() as cursor:
+        cursor.execute(PLAN_FOR_A_WHOLE_SEASON)
+    table = ClaimTable.read(season, Q(), [])
+    transaction.set_rollback(True)  # which undoes the settings
+    return table
