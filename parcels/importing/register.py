@@ -1,5 +1,6 @@
 """Stores parcels and their claims. Parcels that the file does not mention stay as they are."""
 
+from itertools import chain
 from pathlib import PurePath
 
 import numpy as np
@@ -162,11 +163,16 @@ def _holding_ids(organisation: Organisation, names: pd.Series) -> pd.Series:
 
 
 def _incoming(rows: pd.DataFrame, season: Season) -> bulk.Rows:
-    return bulk.frame_rows(
-        rows.assign(
-            source_row=rows["row"],
-            crop=rows["crop"].map(spellings(season, rows["crop"].unique())),
-            altitude_m=rows["altitude"],
-            outline=shapely.to_wkb(rows["geometry"], byte_order=1),
-        )[list(INCOMING)]
+    # Not a generator function: the spellings must be queried before COPY takes the connection.
+    rows = rows.assign(
+        source_row=rows["row"],
+        crop=rows["crop"].map(spellings(season, rows["crop"].unique())),
+        altitude_m=rows["altitude"],
     )
+    batches = (rows.iloc[at : at + bulk.BATCH_ROWS] for at in range(0, len(rows), bulk.BATCH_ROWS))
+    return chain.from_iterable(map(_with_wkb, batches))
+
+
+def _with_wkb(batch: pd.DataFrame) -> bulk.Rows:
+    outlines = shapely.to_wkb(batch["geometry"], byte_order=1)
+    return bulk.frame_rows(batch.assign(outline=outlines)[list(INCOMING)])

@@ -120,7 +120,8 @@ def _from_frame(frame: pd.DataFrame, wanted: Wanted, report: Report) -> Layer:
         sample = pd.DataFrame(frame.head(SAMPLE_ROWS).drop(columns=frame.active_geometry_name))
         levels = [name for name in frame.index.names if name and name not in frame.columns]
         wanted = wanted(sample.reset_index(levels).reset_index(drop=True))
-    return Layer(frame_cells(frame, wanted, report), frame.geometry.to_numpy(), frame.crs)
+    geometry = frame.geometry.to_numpy().copy()  # cleaning overwrites the array
+    return Layer(frame_cells(frame, wanted, report), geometry, frame.crs)
 
 
 def _zipped(path: Path, request: Request) -> Layer:

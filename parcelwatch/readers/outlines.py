@@ -10,6 +10,7 @@ from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 from shapely import GeometryType
 
+from parcelwatch.readers import in_place
 from parcelwatch.readers.places import (
     Degrees,
     likelier_swapped,
@@ -59,6 +60,7 @@ def clean_outlines(
 ) -> Geometries:
     """Points and valid MultiPolygons in EPSG:4326, with None for each reported geometry.
 
+    They overwrite `geometry`: a second copy of a national register takes gigabytes.
     Without `axes`, which `axis_order` gives, coordinates that look swapped are refused.
     """
     vertices = shapely.get_num_coordinates(geometry)
@@ -68,14 +70,14 @@ def clean_outlines(
     report.errors(rows, missing, "the geometry is missing or broken")
     report.errors(rows, ~missing & (vertices == 0), "the geometry is empty")
     report.errors(rows, too_fine, f"the outline has more than {MAX_VERTICES_PER_PARCEL:,} vertices")
-    geometry = _only(geometry, ~too_fine & (vertices > 0))
+    geometry[too_fine | (vertices == 0)] = None
     if with_height := int(shapely.has_z(geometry).sum()):
         report.warn(f"the Z values of the geometries are left out ({with_height:,} in all)")
     if in_parts := int((shapely.get_num_geometries(geometry) > 1).sum()):
         report.warn(f"a multipolygon of several parts is one parcel ({in_parts:,} in all)")
     if axes == "yx":
-        geometry = shapely.transform(geometry, np.fliplr)
-    geometry = _to_degrees(geometry, crs, rows, report, trust_axes=axes is not None)
+        in_place.replace(geometry, ~missing, lambda some: shapely.transform(some, np.fliplr))
+    _move_to_degrees(geometry, crs, rows, report, trust_axes=axes is not None)
 
     lone_point = _is(geometry, GeometryType.MULTIPOINT) & (vertices == 1)
     geometry[lone_point] = shapely.get_geometry(geometry[lone_point], 0)
@@ -87,8 +89,11 @@ def clean_outlines(
         lambda at: f"the geometry is a {geometry[at].geom_type}; a parcel is a polygon or a point",
     )
     area = dimensions == 2
-    geometry[area] = _valid_multipolygons(geometry[area], rows[area], report)
-    return _only(geometry, area | point)
+    geometry[area] = _repaired(geometry[area], rows[area], report)
+    geometry[~area & ~point] = None
+    single = _is(geometry, GeometryType.POLYGON)
+    in_place.replace(geometry, single, lambda some: shapely.multipolygons(some[:, np.newaxis]))
+    return geometry
 
 
 def _usable_crs(definition: Any) -> CRS | None:
@@ -101,27 +106,26 @@ def _usable_crs(definition: Any) -> CRS | None:
     return crs if known else None
 
 
-def _to_degrees(
+def _move_to_degrees(
     geometry: Geometries, crs: CRS, rows: Rows, report: Report, *, trust_axes: bool
-) -> Geometries:
+) -> None:
     try:
         transformer = Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
     except ProjError:
         raise report.refuse(f"the CRS {quoted(crs.name)} is not on Earth; {CRS_ADVICE}") from None
-    moved = shapely.transform(geometry, transformer.transform, interleaved=False)
     present = ~shapely.is_missing(geometry)
-    west, south, east, north = shapely.bounds(moved).T
-    possible = (west >= -180) & (east <= 180) & (south >= -90) & (north <= 90)
-    points, owner = shapely.get_coordinates(moved, return_index=True)
-    possible[owner[~np.isfinite(points).all(axis=1)]] = False
+    given_bounds = shapely.bounds(geometry)
+    first_given, finite = _move(geometry, present, transformer)
+    west, south, east, north = shapely.bounds(geometry).T
+    possible = finite & (west >= -180) & (east <= 180) & (south >= -90) & (north <= 90)
     if crs.is_projected:
         # Degrees labelled as metres would all land within a field's length of the origin.
-        if (np.abs(shapely.bounds(geometry[present])) <= 180).all():
+        if (np.abs(given_bounds[present]) <= 180).all():
             possible[:] = False
         possible &= near_area_of_use(crs, west, south, AREA_OF_USE_MARGIN_DEGREES)
     if not trust_axes:
         read = np.array([west, south])[:, possible]
-        x, y = shapely.bounds(geometry[possible])[:, :2].T
+        x, y = given_bounds[possible, :2].T
         _require_plain_axes(
             crs, read, np.array(transformer.transform(y, x)), rows[possible], report
         )
@@ -129,7 +133,7 @@ def _to_degrees(
         _warn_if_astray(crs, west[possible], south[possible], report)
 
     def cause(at: int) -> str:
-        x, y = shapely.get_coordinates(geometry[at])[0]
+        x, y = first_given[at]
         return (
             f"the coordinates near ({x:.10g}, {y:.10g}) are impossible in the CRS {crs.name}; "
             f"{CRS_ADVICE}, or {_code(crs)}:yx if x and y are swapped"
@@ -144,7 +148,21 @@ def _to_degrees(
         f"the outline spans more than {MAX_PARCEL_SPAN_DEGREES} degrees; "
         "look for a stray vertex or a wrong CRS",
     )
-    return _only(moved, possible & ~vast)
+    geometry[~possible | vast] = None
+
+
+def _move(
+    geometry: Geometries, present: Mask, transformer: Transformer
+) -> tuple[NDArray[np.float64], Mask]:
+    """Returns each first vertex as it was given, and whether all vertices found a place."""
+    first_given, finite = np.full((len(geometry), 2), np.nan), present.copy()
+    for batch in in_place.batches(present):
+        given, owner = shapely.get_coordinates(geometry[batch], return_index=True)
+        first_given[batch] = given[np.searchsorted(owner, np.arange(len(batch)))]
+        moved = np.column_stack(transformer.transform(*given.T))
+        finite[batch[owner[~np.isfinite(moved).all(axis=1)]]] = False
+        geometry[batch] = shapely.set_coordinates(geometry[batch], moved)
+    return first_given, finite
 
 
 def _require_plain_axes(
@@ -190,7 +208,7 @@ def _place(longitude: float, latitude: float) -> str:
     )
 
 
-def _valid_multipolygons(areas: Geometries, rows: Rows, report: Report) -> Geometries:
+def _repaired(areas: Geometries, rows: Rows, report: Report) -> Geometries:
     invalid = ~shapely.is_valid(areas)
     repaired = areas.copy()
     repaired[invalid] = shapely.make_valid(areas[invalid], method="structure", keep_collapsed=False)
@@ -210,14 +228,7 @@ def _valid_multipolygons(areas: Geometries, rows: Rows, report: Report) -> Geome
         summary="outlines were repaired",
     )
     repaired[lost] = None
-    single = _is(repaired, GeometryType.POLYGON)
-    if single.any():
-        repaired[single] = shapely.multipolygons(repaired[single][:, np.newaxis])
     return repaired
-
-
-def _only(geometry: Geometries, keep: Mask) -> Geometries:
-    return np.where(keep, geometry, np.array(None))
 
 
 def _is(geometry: Geometries, kind: GeometryType) -> Mask:

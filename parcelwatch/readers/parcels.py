@@ -11,13 +11,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
+from numpy.typing import NDArray
 
 from parcelwatch.crop_names import crop_key
 from parcelwatch.errors import Problem
-from parcelwatch.readers import cells
+from parcelwatch.readers import cells, in_place
 from parcelwatch.readers.dates import FIRST_YEAR, LAST_YEAR
 from parcelwatch.readers.layers import Layer, read_layer
-from parcelwatch.readers.outlines import axis_order, choose_crs, clean_outlines
+from parcelwatch.readers.outlines import Geometries, axis_order, choose_crs, clean_outlines
 from parcelwatch.readers.overlaps import flag_overlaps
 from parcelwatch.readers.register_columns import ROW_ID, RegisterColumns
 from parcelwatch.readers.repeated_ids import with_place_suffixes
@@ -69,7 +70,7 @@ def read_parcels(
     geometry = clean_outlines(
         features.geometry, choose_crs(features.crs, crs, report), rows, report, axis_order(crs)
     )
-    centroids = shapely.centroid(geometry)
+    longitude, latitude = _centroids(geometry)
     frame = gpd.GeoDataFrame(
         {
             "row": rows,
@@ -80,8 +81,8 @@ def read_parcels(
                 given["altitude"], rows, report, what="altitude", within=ALTITUDE_RANGE_M
             ),
             "holding": _labels(given["holding"], "holding", rows, report),
-            "longitude": shapely.get_x(centroids),
-            "latitude": shapely.get_y(centroids),
+            "longitude": longitude,
+            "latitude": latitude,
         },
         geometry=geometry,
         crs="EPSG:4326",
@@ -95,6 +96,15 @@ def read_parcels(
     report.raise_errors()
     flag_overlaps(frame, report)
     return ParcelTable(report.name, report.warnings, frame)
+
+
+def _centroids(geometry: Geometries) -> NDArray[np.float64]:
+    """A row of longitudes and a row of latitudes."""
+    places = np.full((2, len(geometry)), np.nan)
+    for batch in in_place.batches(~shapely.is_missing(geometry)):
+        points = shapely.centroid(geometry[batch])
+        places[:, batch] = shapely.get_x(points), shapely.get_y(points)
+    return places
 
 
 def _id_cells(features: Layer, report: Report) -> pa.Array:

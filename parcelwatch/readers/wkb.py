@@ -6,6 +6,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from parcelwatch.readers import in_place
+
 MAX_NESTING = 8
 HARMLESS_BYTES = 4_096  # a level takes 9 bytes, so these hold too few levels to do harm
 POINT, LINE, POLYGON, COLLECTION = 1, 2, 3, 7
@@ -13,7 +15,12 @@ HAS_Z, HAS_M, HAS_SRID = 1 << 31, 1 << 30, 1 << 29
 
 
 def from_wkb(wkb: NDArray[np.object_]) -> NDArray[np.object_]:
-    """None stands for a missing or broken geometry."""
+    """Overwrites `wkb`. None stands for a missing or broken geometry."""
+    in_place.replace(wkb, np.ones(len(wkb), bool), _parsed)
+    return wkb
+
+
+def _parsed(wkb: NDArray[np.object_]) -> NDArray[np.object_]:
     safe = [blob is None or len(blob) <= HARMLESS_BYTES or _is_shallow(blob) for blob in wkb]
     with np.errstate(invalid="ignore"):
         return shapely.from_wkb(np.where(safe, wkb, np.array(None)), on_invalid="fix")
