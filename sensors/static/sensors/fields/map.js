@@ -11,6 +11,7 @@ import { deviceMark, deviceState } from "./rows.js";
 const COLOURS = { none: "#35875e", unknown: "#6f7c82", watch: "#7fb8e6", alert: "#ffc53d", alarm: "#e5484d" };
 const LEVELS = Object.keys(COLOURS);
 const CLICK_SLACK_PX = 8;
+const MAX_PINS = 60; // more would cover the risks
 const PADDING_PX = { top: 80, right: 48, bottom: 32, left: 48 }; // the tool bar lies at the top
 const level = ["get", "level"];
 const colour = ["match", level, ...Object.entries(COLOURS).flat(), COLOURS.unknown];
@@ -51,6 +52,7 @@ export async function createMap(onDevice) {
 
 class FieldMap {
   #onDevice;
+  #devices = [];
   #pins = new Map();
   #selected = null;
 
@@ -61,6 +63,7 @@ class FieldMap {
     map.addControl(new maplibregl.NavigationControl({ showCompass: false }));
     map.addControl(new maplibregl.GeolocateControl());
     map.addControl(new maplibregl.ScaleControl());
+    map.on("moveend", () => this.showDevices(this.#devices));
     map.on("render", () => (byId("map").ariaBusy = true));
     map.on("idle", () => (byId("map").ariaBusy = false));
     map.on("error", () => complain(new Error(gettext("Part of the map could not be loaded."))));
@@ -82,7 +85,12 @@ class FieldMap {
     this.select(this.#selected);
   }
 
-  showDevices(devices) {
+  /** Where they crowd the view, only those that give no usable data, or else none. */
+  showDevices(all) {
+    this.#devices = all;
+    const bounds = this.view.getBounds();
+    const isFew = (some) => some.filter(({ longitude, latitude }) => bounds.contains([longitude, latitude])).length <= MAX_PINS;
+    const devices = [all, all.filter(({ health }) => health.state !== "ok")].find(isFew) ?? [];
     const ids = new Set(devices.map(({ id }) => id));
     for (const [id, pin] of this.#pins) pin.getElement().hidden = !ids.has(id);
     for (const device of devices) {
