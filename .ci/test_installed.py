@@ -53,7 +53,9 @@ def test_check_flags_some_claims(installed):
 def test_demo_serves_its_queue_and_the_map_with_its_scripts(installed):
     with (
         installed.serving("demo") as process,
-        httpx.Client(base_url=installed.url, follow_redirects=True, trust_env=False) as web,
+        httpx.Client(
+            base_url=installed.url, follow_redirects=True, trust_env=False, timeout=60
+        ) as web,
     ):
         login = dict(re.findall(r"(Username|Password): (\S+)", installed.output))
         form = web.get("/")

@@ -9,28 +9,11 @@ from parcels.imagery.chips import chip_days
 from parcels.models import Assessment, Claim, Parcel, Run, Signal
 from parcels.nearby import nearest_first
 from parcels.packing import CURVE_POINT, OBSERVATION, unpack_columns
-from parcelwatch.claims.series import NDVI_SCALE
 
 
 def observed_series(parcel: Parcel) -> dict[str, list]:
     stored = parcel.signals.filter(kind=Signal.NDVI).values_list("observations", flat=True)
     return unpack_columns(stored.first() or b"", OBSERVATION)
-
-
-def measurements(parcel: Parcel) -> dict[str, list]:
-    """The observed series, with the deviation and count of its pixels where they are known."""
-    stored = {
-        kind: unpack_columns(observations, OBSERVATION)
-        for kind, observations in parcel.signals.values_list("kind", "observations")
-    }
-    series = stored.get(Signal.NDVI, {"dates": [], "ndvi": []})
-
-    def on_its_dates(kind: str) -> list[float | None]:
-        known = dict(zip(*stored.get(kind, {}).values(), strict=True))
-        return [known.get(day) for day in series["dates"]]
-
-    pixels = [count and round(count * NDVI_SCALE) for count in on_its_dates(Signal.PIXELS)]
-    return series | {"ndvi_std": on_its_dates(Signal.NDVI_STD), "pixels": pixels}
 
 
 def evidence_for(actor: Actor, claim: Claim) -> dict[str, Any]:

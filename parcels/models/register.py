@@ -80,6 +80,8 @@ class Parcel(models.Model):
                 condition=models.Q(geometry__isvalid=True), name="parcel_geometry_valid"
             ),
         ]
+        # The feed needs only the holding, and should not fetch a page of outlines for it.
+        indexes = [models.Index(fields=["id"], include=["holding"], name="holding_of_parcel")]
 
     def __str__(self) -> str:
         return self.parcel_id

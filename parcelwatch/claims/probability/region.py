@@ -64,8 +64,10 @@ def estimate_region(
     others[np.arange(len(crop)), crop] = 0
     wrong, rival = np.minimum(others.sum(axis=1), 1), others.argmax(axis=1)
     distinct = np.bincount(np.unique(group * len(crops) + crop) % len(crops))
+    corrected = ODDS_CORRECTION * wrong / (ODDS_CORRECTION * wrong + (1 - wrong))
     return Estimate(
-        wrong_probability=ODDS_CORRECTION * wrong / (ODDS_CORRECTION * wrong + (1 - wrong)),
+        # As precise as the models, and as the overview that sorts by it.
+        wrong_probability=corrected.astype(np.float32).astype(np.float64),
         rival=crops[rival],
         examples=distinct[crop] - 1,
         separability=separability_from_rivals(belief.before_claim, crop, rival, wrong >= 0.5),
