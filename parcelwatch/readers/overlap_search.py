@@ -10,6 +10,8 @@ import shapely
 from numba import njit
 from numpy.typing import NDArray
 
+from parcelwatch.readers import in_place
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
@@ -28,10 +30,18 @@ def covering_outlines(outlines: NDArray[np.object_], min_share: float) -> Intege
     boxes = np.full((2 * leaves, 4), [np.inf, np.inf, -np.inf, -np.inf])
     boxes[leaves : leaves + len(outlines)] = bounds[order]
     _fill_branches(boxes)
-    starts = np.concatenate([[0], np.cumsum(shapely.get_num_coordinates(outlines))])
-    points = shapely.get_coordinates(outlines)
     needed = min_share * shapely.area(outlines)
-    found = _search(boxes, points, _edge_starts(outlines, points, starts), starts, needed)
+    found = np.full(len(outlines), NONE)
+    # Only a batch and its neighbours are copied out as points: all would take gigabytes.
+    for batch in in_place.batches(np.ones(len(outlines), bool)):
+        pairs = _candidates(boxes, batch, needed, found)
+        if len(pairs):
+            involved, local = np.unique(pairs.ravel(), return_inverse=True)
+            some = outlines[involved]
+            starts = np.concatenate([[0], np.cumsum(shapely.get_num_coordinates(some))])
+            points = shapely.get_coordinates(some)
+            is_edge = _edge_starts(some, points, starts)
+            _compare(boxes, pairs, local.reshape(-1, 2), points, is_edge, starts, needed, found)
     covering = np.empty_like(found)
     covering[order] = np.where(found < 0, found, order[np.maximum(found, 0)])
     return covering
@@ -81,15 +91,12 @@ def _fill_branches(boxes: Floats) -> None:
 
 
 @njit(cache=True, nogil=True)
-def _search(
-    boxes: Floats, points: Floats, is_edge: NDArray[np.bool_], starts: Integers, needed: Floats
-) -> Integers:
+def _candidates(boxes: Floats, batch: Integers, needed: Floats, found: Integers) -> Integers:
+    """Pairs whose boxes share enough. `found` gets GAVE_UP where there are too many to compare."""
     leaves = len(boxes) // 2
-    found = np.full(len(needed), NONE, np.int64)
+    pairs, count = np.empty((len(batch) * MAX_COMPARISONS, 2), np.int64), 0
     stack = np.empty(64, np.int64)
-    crossings = np.empty((2, SCAN_LINES, np.diff(starts).max()))
-    counts = np.empty((2, SCAN_LINES), np.int64)
-    for one in range(len(needed)):
+    for one in batch:
         own = leaves + one
         stack[0], depth, comparisons = 1, 1, 0
         while depth and found[one] == NONE:
@@ -105,14 +112,37 @@ def _search(
             elif comparisons == MAX_COMPARISONS:
                 found[one] = GAVE_UP
             else:
-                comparisons += 1
-                other, step = node - leaves, (north - south) / SCAN_LINES
-                for side, outline in enumerate((one, other)):
-                    first, end = starts[outline], starts[outline + 1]
-                    _scan(points, is_edge, first, end, south, step, crossings[side], counts[side])
-                if _shared_length(crossings, counts) * step >= needed[one]:
-                    found[one] = other
-    return found
+                pairs[count, 0], pairs[count, 1] = one, node - leaves
+                comparisons, count = comparisons + 1, count + 1
+    return pairs[:count]
+
+
+@njit(cache=True, nogil=True)
+def _compare(
+    boxes: Floats,
+    pairs: Integers,
+    local_pairs: Integers,
+    points: Floats,
+    is_edge: NDArray[np.bool_],
+    starts: Integers,
+    needed: Floats,
+    found: Integers,
+) -> None:
+    """`found` gets the first candidate that covers enough. `local_pairs` index `starts`."""
+    leaves = len(boxes) // 2
+    crossings = np.empty((2, SCAN_LINES, np.diff(starts).max()))
+    counts = np.empty((2, SCAN_LINES), np.int64)
+    for at in range(len(pairs)):
+        one, other = pairs[at, 0], pairs[at, 1]
+        if found[one] >= 0:
+            continue
+        south = max(boxes[leaves + one, 1], boxes[leaves + other, 1])
+        step = (min(boxes[leaves + one, 3], boxes[leaves + other, 3]) - south) / SCAN_LINES
+        for side in range(2):
+            first, end = starts[local_pairs[at, side]], starts[local_pairs[at, side] + 1]
+            _scan(points, is_edge, first, end, south, step, crossings[side], counts[side])
+        if _shared_length(crossings, counts) * step >= needed[one]:
+            found[one] = other
 
 
 @njit(cache=True, nogil=True)
