@@ -14,7 +14,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
-from alerts.rows import EventRow, event_rows
+from alerts.rows import EventPages, EventRow
 from core.actors import Actor
 from core.errors import ConflictError
 from core.locks import Space, hold_until_commit
@@ -58,32 +58,24 @@ def mark_routed(events: QuerySet) -> None:
 
 
 def read(
-    actor: Actor, events: QuerySet, cursor: str | None, limit: int, wait_s: float = 0
+    actor: Actor, events: EventPages, cursor: str | None, wait_s: float = 0
 ) -> tuple[list[EventRow], str]:
     """The `events` after the cursor, and the next cursor. With none, waits for up to `wait_s`."""
     last = head()
     after = last if cursor == NOW else _position(actor, cursor, last)
-    page = _between(events, after, last, limit)
+    page = events.between(after, last)
     if not page and wait_s and _waiting_room.acquire(blocking=False):
         try:
             deadline = time.monotonic() + wait_s
             while not page and time.monotonic() < deadline:
                 time.sleep(LOOK_EVERY_S)
                 after, last = last, head()
-                page = _between(events, after, last, limit)
+                page = events.between(after, last)
         finally:
             _waiting_room.release()
-    reached = page[-1].position if len(page) == limit else last
+    reached = page[-1].position if len(page) == events.size else last
     token = f"{actor.organisation.pk}:{reached}".encode()
     return page, base64.urlsafe_b64encode(token).decode().rstrip("=")
-
-
-def _between(events: QuerySet, after: int, last: int, limit: int) -> list[EventRow]:
-    if after == last:
-        return []
-    return event_rows(
-        events.filter(position__gt=after, position__lte=last).order_by("position")[:limit]
-    )
 
 
 def _position(actor: Actor, cursor: str | None, last: int) -> int:

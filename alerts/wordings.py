@@ -1,7 +1,9 @@
 """The sentences of every alert."""
 
+from collections.abc import Callable
 from functools import cache
 
+import orjson
 from django.utils.text import format_lazy
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
@@ -44,6 +46,20 @@ WORDINGS = RISK_WORDINGS | {
 
 def words(condition: Condition, name: str) -> Wording:
     return wordings.words(_translated(condition.wording, get_language()), condition.facts, name)
+
+
+class PageOfWords:
+    """`words` for many alerts at one moment. Those of one night or run mostly share their facts."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, bytes], Callable[[str], Wording]] = {}
+
+    def __call__(self, condition: Condition, name: str) -> Wording:
+        key = condition.wording, orjson.dumps(condition.facts)
+        if key not in self._known:
+            wording = _translated(condition.wording, get_language())
+            self._known[key] = wordings.words_for_any_name(wording, condition.facts)
+        return self._known[key](name)
 
 
 @cache

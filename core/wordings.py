@@ -1,5 +1,6 @@
 """Stored facts as sentences, in the language and time zone that are active."""
 
+from collections.abc import Callable
 from datetime import date, datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -19,11 +20,19 @@ class Wording(NamedTuple):
 
 
 def words(wording: Wording, facts: dict[str, Any], name: str) -> Wording:
+    return words_for_any_name(wording, facts)(name)
+
+
+def words_for_any_name(wording: Wording, facts: dict[str, Any]) -> Callable[[str], Wording]:
     headline, advice = map(str, wording)
     both = headline + advice
     values = {key: shown(key, value) for key, value in facts.items() if key in both}
-    values["name"] = name
-    return Wording(headline % values, advice % values)
+
+    def naming(name: str) -> Wording:
+        named = values | {"name": name}
+        return Wording(headline % named, advice % named)
+
+    return naming
 
 
 def shown(key: str, value: Any) -> str:

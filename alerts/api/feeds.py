@@ -1,6 +1,7 @@
 """Events for programs to pull: the change feed, and CAP messages with their Atom index."""
 
 import time
+from functools import lru_cache
 from typing import cast
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.views.decorators.cache import never_cache
+from django_filters.utils import translate_validation
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions
@@ -21,6 +23,7 @@ from alerts.api.alert_filters import EventFilter
 from alerts.api.alert_shapes import EventSerializer, FeedPageSerializer, FeedQuerySerializer, placed
 from alerts.models import Event
 from alerts.payloads import events_json
+from alerts.rows import EventPages
 from core.actors import Actor
 from core.api.negotiation import AnyAccept
 from core.api.paging import MAX_PAGE_SIZE, KeysetPagination, PageRequest
@@ -28,6 +31,9 @@ from core.api.rendering import JSONRenderer
 from core.api.spatial import GeoJsonRenderer
 
 RETRY_AFTER_S = 2
+FEEDS_REMEMBERED = 512
+
+Given = tuple[tuple[str, str], ...]
 
 
 class EventView(GenericAPIView):
@@ -43,10 +49,27 @@ class EventView(GenericAPIView):
         return Event.objects.visible_to(self.actor)
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
-        for name, values in self.request.query_params.lists():
+        return _filtered(queryset, self.given_filters())
+
+    def given_filters(self) -> Given:
+        asked = self.request.query_params
+        for name, values in asked.lists():
             if len(values) > 1:  # only the last would count, and the client would miss events
                 raise exceptions.ValidationError({name: "Give it once; separate kinds by commas."})
-        return super().filter_queryset(queryset)
+        return tuple((name, asked[name]) for name in EventFilter.base_filters if name in asked)
+
+
+def _filtered(events: QuerySet, given: Given) -> QuerySet:
+    chosen = EventFilter(dict(given), events)
+    if not chosen.is_valid():
+        raise translate_validation(chosen.errors)
+    return chosen.qs
+
+
+@lru_cache(FEEDS_REMEMBERED)
+def _pages(actor: Actor, given: Given, size: int) -> EventPages:
+    """A client polls with the same filters for days. Only their SQL is remembered."""
+    return EventPages(_filtered(Event.objects.visible_to(actor), given), size)
 
 
 class FeedView(EventView):
@@ -72,13 +95,8 @@ class FeedView(EventView):
         query = FeedQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
         asked, started = query.validated_data, time.monotonic()
-        events, cursor = feed.read(
-            self.actor,
-            self.filter_queryset(self.get_queryset()),
-            asked["cursor"],
-            min(asked["page_size"], MAX_PAGE_SIZE),
-            asked["wait"],
-        )
+        pages = _pages(self.actor, self.given_filters(), min(asked["page_size"], MAX_PAGE_SIZE))
+        events, cursor = feed.read(self.actor, pages, asked["cursor"], asked["wait"])
         was_turned_away = not events and time.monotonic() - started < asked["wait"]
         headers = {"Retry-After": str(RETRY_AFTER_S)} if was_turned_away else {}
         rows = placed(events_json(events), request)
