@@ -101,6 +101,7 @@ services:
     command: >-
       celery --quiet --app=workers.app:app worker --queues=default --hostname=default@%h
       --concurrency=2 --without-mingle --without-gossip --without-heartbeat
+      --include=parcels.scoring.amendments
 
   heavy:
     <<: *process

@@ -166,9 +166,9 @@ def _children(host: str, port: int) -> list[Child]:
     beat = [*celery, "beat", "--scheduler=celery.beat.Scheduler"]
     return [
         Child("web server", web),
-        # Loaded ahead, so that the first alarm does not wait for imports.
+        # Loaded ahead, so that the first alarm or amendment does not wait for imports.
         worker("urgent", "--include=alerts.watches.frost", processes=2),
-        worker("default", processes=2),
+        worker("default", "--include=parcels.scoring.amendments", processes=2),
         # They share the tiles of a run.
         worker("heavy", processes=min(os.cpu_count() or 1, MAX_HEAVY_PROCESSES)),
         Child("courier", ["workers.courier"]),
