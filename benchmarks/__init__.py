@@ -1,1 +1,1 @@
-"""Measurements against the alternatives. docs/benchmarks.md gives the commands and figures."""
+"""Measurements against the alternatives. docs/speed.md gives the commands and timings."""

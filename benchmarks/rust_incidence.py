@@ -1,7 +1,7 @@
 """Measures the incidence forecast: `python -m benchmarks.rust_incidence CLRI_14D.csv`.
 
 The CATIE table has no dates. Its runs of equal weather are laid 28 days apart, in order, with
-a pause wherever a count does not continue the one before. docs/rust-learning.md has the method.
+a pause wherever a count does not continue the one before. docs/rust-methods.md has the method.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Scores wettings against irrigation records: `python -m benchmarks.soil_wettings FOLDER...`.
 
 Each folder holds `readings.csv.gz`, `irrigations.csv` and perhaps `rain.csv`. The detector sees
-only the readings. docs/soil-detector.md states the matching rule.
+only the readings. docs/soil-methods.md states the matching rule.
 """
 
 import argparse
