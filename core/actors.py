@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
+from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -34,6 +35,7 @@ class Actor:
     holding_id: int | None = None
     read_only: bool = False
     key_id: int | None = None
+    is_orphaned: bool = False  # see `core.keys.withdraw_backing`
 
     @classmethod
     def operator(cls, organisation: "Organisation", name: str = "command line") -> Self:
@@ -47,6 +49,13 @@ class Actor:
 
     def may_write(self, roles: frozenset[Role]) -> bool:
         return self.role in roles and not self.read_only
+
+    def require_backing(self) -> None:
+        """Before any change to who has access."""
+        if self.is_orphaned:
+            raise PermissionDenied(
+                _("This key's maker is gone. It manages no access until an administrator keeps it.")
+            )
 
 
 Row = TypeVar("Row", bound=models.Model)

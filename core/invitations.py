@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.core import signing
-from django.core.exceptions import ValidationError
 from django.core.mail import send_mail
 from django.db import models, transaction
 from django.urls import reverse
@@ -15,8 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core import audit
 from core.actors import ADMINS, Actor, Role, ScopedQuerySet
-from core.members import set_role
-from core.models import Grant, Holding, User
+from core.models import Grant, Holding
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +53,7 @@ class Issued:
 
 
 def invite(actor: Actor, role: Role, email: str = "", holding: Holding | None = None) -> Issued:
+    actor.require_backing()
     invitation = Invitation(
         organisation=actor.organisation,
         role=role,
@@ -76,6 +75,7 @@ def invite(actor: Actor, role: Role, email: str = "", holding: Holding | None = 
 
 @transaction.atomic
 def revoke_invitation(actor: Actor, invitation: Invitation) -> None:
+    actor.require_backing()
     if Invitation.objects.usable().filter(pk=invitation.pk).update(revoked_at=timezone.now()):
         audit.record(actor, "invitation.revoked", invitation, before={"email": invitation.email})
 
@@ -87,22 +87,6 @@ def invitation_for(token: str) -> Invitation | None:
         return None
     usable = Invitation.objects.usable()
     return usable.filter(pk=pk, expires_at=datetime.fromisoformat(expiry)).first()
-
-
-@transaction.atomic
-def accept(invitation: Invitation, user: User) -> None:
-    """A new account comes unsaved, so that none is left behind if the link was just used."""
-    if not Invitation.objects.usable().filter(pk=invitation.pk).update(accepted_at=timezone.now()):
-        raise ValidationError(UNUSABLE)
-    if user.pk is None:
-        user.email = invitation.email
-        user.save()
-    elif user.memberships.filter(organisation=invitation.organisation).exists():
-        raise ValidationError(_("This person is already a member."))
-    role = Role(invitation.role)
-    actor = Actor(invitation.organisation, role, user.username, user, invitation.holding_id)
-    audit.record(actor, "invitation.accepted", invitation, after={"user": user.username})
-    set_role(actor, user, role, invitation.holding)
 
 
 def _mail(invitation: Invitation, link: str) -> bool:

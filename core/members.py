@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from core import audit
 from core.actors import Actor, Role
+from core.keys import withdraw_backing
 from core.models import Holding, Membership, Organisation, User
 
 CHOSEN_ORGANISATION = "organisation"
@@ -39,13 +40,14 @@ def actor_for_session(request: HttpRequest) -> Actor | None:
 @transaction.atomic
 def set_role(actor: Actor, user: User, role: Role, holding: Holding | None = None) -> Membership:
     """Add a person to the actor's organisation, or change their role in it."""
+    actor.require_backing()
     if role != Role.ADMIN:
         keep_an_admin(actor.organisation, user)
     place = {"organisation": actor.organisation, "user": user}
     member = Membership.objects.filter(**place).first() or Membership(**place)
     before = {"role": member.role, "holding": member.holding_id} if member.pk else None
     if member.role == Role.ADMIN and role != Role.ADMIN:
-        _revoke_invitations_of(actor, user)
+        withdraw_backing(actor, user.username)
     member.role, member.holding = role, holding
     member.full_clean()
     member.save()
@@ -56,19 +58,11 @@ def set_role(actor: Actor, user: User, role: Role, holding: Holding | None = Non
 
 @transaction.atomic
 def remove_member(actor: Actor, member: Membership) -> None:
+    actor.require_backing()
     keep_an_admin(actor.organisation, member.user)
     audit.record(actor, "membership.deleted", member, before={"name": str(member)})
-    _revoke_invitations_of(actor, member.user)
+    withdraw_backing(actor, member.user.username)
     member.delete()
-
-
-def _revoke_invitations_of(actor: Actor, user: User) -> None:
-    """A former administrator could otherwise come back through a link that they kept."""
-    from core.invitations import Invitation, revoke_invitation  # which imports this module
-
-    issued = Invitation.objects.filter(organisation=actor.organisation, invited_by=user.username)
-    for invitation in issued.usable():
-        revoke_invitation(actor, invitation)
 
 
 def keep_an_admin(organisation: Organisation, leaving: User) -> None:

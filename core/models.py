@@ -116,6 +116,9 @@ class Membership(Grant):
 class ApiKeyQuerySet(ScopedQuerySet["ApiKey"]):
     readers = ADMINS
 
+    def orphaned(self) -> "ApiKeyQuerySet":
+        return self.filter(revoked_at=None).exclude(orphaned_at=None)
+
 
 class ApiKey(Grant):
     """Only the key's digest is kept. Its prefix tells keys apart in lists and in the audit."""
@@ -125,6 +128,8 @@ class ApiKey(Grant):
     digest = models.CharField(max_length=64, unique=True, editable=False)
     read_only = models.BooleanField(_("read only"), default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    made_by = models.CharField(_("made by"), max_length=200, editable=False)
+    orphaned_at = models.DateTimeField(null=True, editable=False)
     revoked_at = models.DateTimeField(null=True, editable=False)
 
     objects = ApiKeyQuerySet.as_manager()
@@ -144,6 +149,7 @@ class ApiKey(Grant):
             holding_id=self.holding_id,
             read_only=self.read_only,
             key_id=self.pk,
+            is_orphaned=self.orphaned_at is not None,
         )
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from celery import current_app
 from django.conf import settings
 from django.contrib.auth import views
 from django.contrib.auth.forms import PasswordResetForm
@@ -10,10 +11,14 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils import translation
+from django.utils.translation import gettext as _
+from kombu.exceptions import OperationalError
 
 from core.logins import WINDOW_S, address_of, count_attempt
 from core.models import AuditEntry
 from core.rate_limits import seconds_to_wait
+from core.task_names import MAIL_RESET_LINK
 
 REQUESTS_PER_ADDRESS = 20
 MAILS_PER_MAILBOX = 3
@@ -36,8 +41,17 @@ class ResetForm(PasswordResetForm):
         return [user for user in super().get_users(email) if _serves_one_organisation(user)]
 
 
+def mail_reset_link(email: str, language: str) -> None:
+    protocol, domain = settings.PUBLIC_URL.split("://", 1)
+    form = ResetForm({"email": email})
+    if form.is_valid():
+        with translation.override(language):
+            site = {"protocol": protocol, "site_name": "Parcelwatch"}
+            form.save(domain_override=domain, extra_email_context=site)
+
+
 class ResetView(views.PasswordResetView):
-    form_class = ResetForm
+    """A worker looks the address up, so that the answer's timing cannot tell if it is known."""
 
     def get_template_names(self) -> list[str]:
         return super().get_template_names() if settings.EMAIL_HOST else ["core/no_reset.html"]
@@ -47,17 +61,20 @@ class ResetView(views.PasswordResetView):
             return self.form_invalid(form)
         try:
             count_attempt(f"resets from {address_of(self.request)}", REQUESTS_PER_ADDRESS)
+            _queue_link(form.cleaned_data["email"])
         except ValidationError as error:
             form.add_error("email", error)
             return self.form_invalid(form)
-        mailbox = form.cleaned_data["email"].casefold()
-        if seconds_to_wait(f"resets for {mailbox}", MAILS_PER_MAILBOX, WINDOW_S):
-            return redirect(self.get_success_url())
-        # The request's Host header is the sender's to choose, so the link never uses it.
-        protocol, _, domain = settings.PUBLIC_URL.partition("://")
-        site = {"protocol": protocol, "domain": domain, "site_name": "Parcelwatch"}
-        self.extra_email_context = site
-        return super().form_valid(form)
+        return redirect(self.get_success_url())
+
+
+def _queue_link(email: str) -> None:
+    if seconds_to_wait(f"resets for {email.casefold()}", MAILS_PER_MAILBOX, WINDOW_S):
+        return
+    try:
+        current_app.send_task(MAIL_RESET_LINK, [email, translation.get_language()], retry=False)
+    except OperationalError as error:
+        raise ValidationError(_("No e-mail can be sent just now. Try again soon.")) from error
 
 
 urlpatterns = [

@@ -2,4 +2,5 @@
 
 WORK_THROUGH_JOBS = "workers.work_through_jobs"
 DRAIN_PENDING = "workers.drain_pending"
+MAIL_RESET_LINK = "workers.mail_reset_link"
 HELP_WITH_RUN = "workers.help_with_run"

@@ -12,6 +12,7 @@ from redis import RedisError
 
 from alerts.channels import sender
 from alerts.models import Contact
+from core.models import ApiKey
 from monitoring import backlog
 from monitoring.home import PRIVATE_FOLDERS, home_dir
 from workers import heartbeats
@@ -28,8 +29,10 @@ def home() -> Iterator[str]:
 
 
 def disk() -> Iterator[str]:
-    if (free := shutil.disk_usage(home_dir()).free) < MIN_FREE_BYTES:
-        yield f"Only {free / 1e6:.0f} MB is free in {home_dir()}. Free some, or move the home."
+    for folder in home_dir(), home_dir() / "uploads":  # which may be a volume of its own
+        if (free := shutil.disk_usage(folder).free) < MIN_FREE_BYTES:
+            yield f"Only {free / 1e6:.0f} MB is free in {folder}. Free some, or move the home."
+            return
 
 
 def database() -> Iterator[str]:
@@ -79,6 +82,14 @@ def channels() -> Iterator[str]:
             yield f"{channel} has contacts and is not set up. See docs/channels.md."
 
 
+def orphaned_keys(**which: object) -> Iterator[str]:
+    for key in ApiKey.objects.orphaned().filter(**which).order_by("pk"):
+        yield (
+            f"{key} of {key.organisation.slug} still works, but its maker, {key.made_by}, is gone. "
+            "Revoke it, or keep it on the page of API keys."
+        )
+
+
 def production_settings() -> Iterator[str]:
     """An installation that only this machine can reach needs none of them."""
     is_local = urlsplit(settings.PUBLIC_URL).hostname in LOOPBACK_NAMES
@@ -110,5 +121,6 @@ CHECKS: dict[str, Callable[[], Iterator[str]]] = {
     "Workers": workers,
     "Stuck work": stuck_work,
     "Channels": channels,
+    "API keys": orphaned_keys,
     "Production settings": production_settings,
 }

@@ -1,4 +1,4 @@
-"""Thin tasks: they take ids, are safe to repeat, and call one function each."""
+"""Thin tasks: they are safe to repeat, and call one function each."""
 
 from django.utils.module_loading import import_string
 
@@ -6,7 +6,7 @@ from alerts.episodes import expire_overdue
 from alerts.fiware_clock import note_due_brokers
 from core import jobs, pending
 from core.api.idempotency import forget_old_answers
-from core.task_names import DRAIN_PENDING, HELP_WITH_RUN, WORK_THROUGH_JOBS
+from core.task_names import DRAIN_PENDING, HELP_WITH_RUN, MAIL_RESET_LINK, WORK_THROUGH_JOBS
 from parcels.imagery.requests import request_due_extractions
 from parcels.importing.uploads import remove_finished_uploads
 from parcels.runs import request_due_runs
@@ -41,6 +41,11 @@ def help_with_run(run_id: int, step: int) -> None:
 def drain_pending(topic: str) -> None:
     work = PENDING_WORK[topic]
     pending.drain(topic, import_string(work.handler), work.batch_rows, solo=work.solo)
+
+
+@app.task(name=MAIL_RESET_LINK)
+def mail_reset_link(email: str, language: str) -> None:
+    import_string("core.password_reset.mail_reset_link")(email, language)
 
 
 @app.task(name="workers.sweep")

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from core.actors import ADMINS, Role
+from core.admin.keys import warn_of_orphans
 from core.admin.scoped import ScopedAdmin, acting, visible
 from core.admin.site import is_superuser, site
 from core.members import keep_an_admin, remove_member, set_email, set_role
@@ -126,6 +127,7 @@ class MembershipAdmin(ScopedAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         remove_member(acting(request), obj)
+        warn_of_orphans(request)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if not change:
@@ -135,3 +137,4 @@ class MembershipAdmin(ScopedAdmin):
         obj.pk = set_role(acting(request), obj.user, Role(obj.role), obj.holding).pk
         if "email" in form.changed_data:
             set_email(acting(request), obj.user, form.cleaned_data["email"])
+        warn_of_orphans(request)

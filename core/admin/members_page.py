@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from core.actors import ADMINS, Role
+from core.admin.keys import orphan_notice
 from core.admin.scoped import acting, visible
 from core.admin.site import Page, site
 from core.invitations import Invitation, Issued, invite, revoke_invitation
@@ -43,7 +44,7 @@ def members_page(request: HttpRequest) -> HttpResponse:
     holdings = form.fields["holding"].queryset = visible(Holding, request)
     issued = _invite(request, form)
     counts = dict(visible(Membership, request).values_list("role").annotate(Count("pk")))
-    invitations = Invitation.objects.visible_to(acting(request)).usable()
+    invitations = visible(Invitation, request).usable()
     context = {
         "title": TITLE,
         "summary": SUMMARY,
@@ -52,6 +53,7 @@ def members_page(request: HttpRequest) -> HttpResponse:
         "holdings": holdings[:SUGGESTED_HOLDINGS],
         "invitations": invitations.select_related("holding").order_by("-pk"),
         "roles": [(role, counts.get(role, 0)) for role in Role],
+        "orphan_notice": orphan_notice(request),
         "key_count": visible(ApiKey, request).filter(revoked_at=None).count(),
     }
     return render(request, "core/members.html", site.each_context(request) | context)

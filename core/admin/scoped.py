@@ -19,7 +19,7 @@ from core.admin.site import actor_of
 from core.models import AuditEntry
 
 
-def visible(model: Any, request: HttpRequest) -> models.QuerySet:
+def visible(model: Any, request: HttpRequest) -> Any:
     return model.objects.visible_to(actor_of(request))
 
 

@@ -59,6 +59,7 @@ def list_keys(org: Org) -> None:
         for key in ApiKey.objects.visible_to(actor).order_by("pk"):
             state = "revoked" if key.revoked_at else "read-only" if key.read_only else "active"
             print(key.prefix, key.role, state, key.name, sep="\t")
+        _warn_of_orphans(actor)
 
 
 @keys.command("revoke")
@@ -74,6 +75,7 @@ def revoke_key(
         if key is None:
             raise typer.BadParameter(f"{org} has no key with this prefix; see `key list`")
         keys.revoke_key(actor, key)
+        _warn_of_orphans(actor)
 
 
 @users.command("add")
@@ -100,9 +102,17 @@ def add_user(
         set_role(actor, user, Role(role), _holding(actor, holding))
         if email is not None:
             set_email(actor, user, email)
+        _warn_of_orphans(actor)
     print(f"{username} is {role} in {org}.{' Password:' if password else ''}", file=sys.stderr)
     if password:
         print(password)
+
+
+def _warn_of_orphans(actor: "Actor") -> None:
+    from monitoring.checkup import orphaned_keys
+
+    for fault in orphaned_keys(organisation=actor.organisation):
+        print(fault, file=sys.stderr)
 
 
 def _holding(actor: "Actor", name: str | None) -> "Holding | None":

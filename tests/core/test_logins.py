@@ -2,16 +2,20 @@ import os
 import re
 import subprocess
 import sys
+from unittest.mock import Mock
 from uuid import uuid4
 
 import pytest
 from django.test import Client
+from kombu.exceptions import OperationalError
 
 from core.actors import Role
 from core.invitations import invite
 from core.members import set_email
 from tests.harness.agency import Agency
 from tests.harness.alerting import member
+from workers.app import app
+from workers.tasks import mail_reset_link
 
 PASSWORD, NEW_PASSWORD = "a long test password", "another long phrase"
 RESET, MAILBOX = "/password-reset/", "inspector@example.org"
@@ -19,7 +23,8 @@ REFUSAL = "Too many attempts"
 
 
 @pytest.fixture
-def agency(db, settings):
+def agency(db, settings, monkeypatch):
+    monkeypatch.setattr(app, "send_task", lambda name, args, **_: app.tasks[name](*args))
     settings.SECRET_KEY = uuid4().hex  # Counters are named by it, so no other test shares these.
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     settings.FAILED_LOGINS_PER_ACCOUNT, settings.FAILED_LOGINS_PER_ADDRESS = 2, 4
@@ -72,6 +77,25 @@ def test_resets_are_limited_and_answer_unknown_addresses_alike(agency, client, m
     assert {(each.status_code, each.url) for each in answers} == {(302, f"{RESET}sent/")}
     assert [mail.to for mail in mailoutbox] == [[MAILBOX]] * 3
     assert REFUSAL in client.post(RESET, {"email": "third@example.org"}).text
+
+
+def test_a_request_leaves_the_address_to_a_worker(
+    agency, client, monkeypatch, mailoutbox, django_assert_num_queries
+):
+    sent = []
+    monkeypatch.setattr(app, "send_task", lambda name, args, **_: sent.append(args))
+    with django_assert_num_queries(0):
+        for address in MAILBOX, "no@example.org":
+            client.post(RESET, {"email": address}, headers={"Accept-Language": "es"})
+    assert (len(sent), mailoutbox) == (2, [])
+    for args in sent:
+        mail_reset_link(*args)
+    assert ["contraseña" in mail.body for mail in mailoutbox] == [True]
+
+
+def test_a_reset_that_cannot_be_queued_says_so(agency, client, monkeypatch):
+    monkeypatch.setattr(app, "send_task", Mock(side_effect=OperationalError))
+    assert "Try again soon" in client.post(RESET, {"email": MAILBOX}).text
 
 
 def test_an_address_chosen_by_one_organisation_opens_no_other(agency, client, mailoutbox):

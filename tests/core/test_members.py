@@ -6,6 +6,7 @@ from core.actors import Role
 from core.invitations import Invitation
 from core.members import set_role
 from core.models import AuditEntry, Holding, Membership, User
+from monitoring import checkup
 from tests.harness.agency import Agency, rows
 
 PASSWORD = "a long test password"
@@ -98,6 +99,57 @@ def test_invitations_end_with_their_administrator(agency, admin, role, status):
     assert (admin.patch(url, {"role": role}) if role else admin.delete(url)).status_code < 300
     assert accept(theirs).status_code == status
     assert accept(another, "second").status_code == 204
+
+
+def new_key(maker):
+    key = maker.post("/api/v1/keys/", {"role": "admin"}).json()
+    return APIClient(headers={"Authorization": f"Bearer {key['secret']}"}), key["id"]
+
+
+def may_grant(holder):
+    return holder.post("/api/v1/invitations/", {"role": "admin"}).status_code == 201
+
+
+def test_keys_outlive_their_maker_but_grant_nothing_until_kept(agency, admin, client):
+    staying = set_role(agency.actor, User.objects.create(username="staying"), Role.ADMIN)
+    leaving = set_role(agency.actor, User.objects.create(username="leaving"), Role.ADMIN)
+    session = APIClient()
+    session.force_login(leaving.user)
+    first, first_id = new_key(session)
+    second, second_id = new_key(first)
+    assert second.delete(f"/api/v1/keys/{first_id}/").status_code == 204
+    issued = invite(second)  # Rotating a key has cost it nothing.
+
+    client.force_login(staying.user)
+    page = client.post(f"/admin/core/membership/{leaving.pk}/delete/", {"post": 1}, follow=True)
+    for shown in page, client.get("/admin/members/"):
+        assert "their maker is gone" in shown.text
+    assert len(list(checkup.orphaned_keys())) == 1
+    assert accept(issued).status_code == 400
+    assert second.get(f"/api/v1/keys/{second_id}/").json()["orphaned_at"]
+    member = f"/api/v1/members/{staying.pk}/"
+    for refused in (
+        second.post("/api/v1/keys/", {"role": "admin"}),
+        second.delete(f"/api/v1/keys/{first_id}/"),
+        second.patch(member, {"role": "admin"}),
+        second.delete(member),
+    ):
+        assert "maker is gone" in refused.json()["detail"]
+    assert (may_grant(second), may_grant(admin)) == (False, True)
+
+    client.post("/admin/core/apikey/", {"action": "keep", "_selected_action": second_id})
+    assert second.get(f"/api/v1/keys/{second_id}/").json()["made_by"] == "staying"
+    assert may_grant(second)
+    assert not list(checkup.orphaned_keys())
+
+
+@pytest.mark.parametrize("by_itself", [False, True])
+def test_a_revoked_key_ends_its_invitations_and_orphans_its_keys(admin, by_itself):
+    first, first_id = new_key(admin)
+    issued, (second, _) = invite(first), new_key(first)
+    assert (first if by_itself else admin).delete(f"/api/v1/keys/{first_id}/").status_code == 204
+    assert accept(issued).status_code == 400
+    assert may_grant(second) == by_itself
 
 
 def test_a_secret_is_shown_once_and_works_until_revoked(admin):
