@@ -1,6 +1,8 @@
 """What applies to every request."""
 
+import errno
 import gzip
+import logging
 import secrets
 from collections.abc import Callable
 from http import HTTPStatus
@@ -10,9 +12,14 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware, re_accepts_gzip
 from django.utils.cache import patch_vary_headers
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
 from isal import igzip
+from psycopg.errors import DiskFull
 
 from core.api.problems import API_PATHS, problem
+
+logger = logging.getLogger(__name__)
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -33,6 +40,16 @@ def limit_body_size(get_response: View) -> View:
         return get_response(request)
 
     return middleware
+
+
+class FullDiskMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        is_file = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        if not (is_file or isinstance(error.__cause__, DiskFull)):
+            return None
+        logger.error("A disk is full: %s", error)
+        detail = _("The server's disk is full. Send this again when there is room.")
+        return problem(HTTPStatus.INSUFFICIENT_STORAGE, detail)
 
 
 class QuickGZipMiddleware(GZipMiddleware):

@@ -1,4 +1,4 @@
-"""The only place that reads the environment. docs/operations.md lists the variables."""
+"""Django's settings, from the environment. docs/operations.md lists the variables."""
 
 from importlib.metadata import version
 from ipaddress import ip_network
@@ -74,6 +74,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "core.middleware.FullDiskMiddleware",
     "core.api.idempotency.keep_answers",
 ]
 ROOT_URLCONF = "monitoring.urls"
@@ -127,6 +128,10 @@ TIME_ZONE = "UTC"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = Path(env.str("PARCELWATCH_HOME", ".")) / "uploads"
+STORAGES = {
+    "default": {"BACKEND": "core.storage.DurableStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 MAX_UPLOAD_BYTES = 4_000_000_000

@@ -1,87 +1,26 @@
 """Faults strike real processes while a job is held, by a lock, halfway through its transaction."""
 
 import os
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
 
-import environ
-import httpx
-import psycopg
 import pytest
-from celery import Celery
+from httpx import HTTPStatusError
 
 from benchmarks.synthetic_register import Landscape, synthetic_claims, write_files
-from core.task_names import WORK_THROUGH_JOBS
 from monitoring.embedded.postgres import Postgres
-from monitoring.embedded.valkey import Valkey
 from monitoring.locks import wait_until
 from parcelwatch.claims.tiles import TILE_PARCELS
 from tests.harness.farmland import PARCELS, WRONG, register, signals
-from tests.harness.service import Installation, kill
+from tests.harness.service import TIMEOUT_S, Installation, kill
+from tests.harness.site import Site
+from tests.harness.small_disk import filled, small_disk
 
-TIMEOUT_S = 120
 # The season's pointer is the last thing that a run writes, and claims come after their parcels.
 HOLD_RUN = "SELECT FROM parcels_season FOR NO KEY UPDATE"
 HOLD_IMPORT = "LOCK TABLE parcels_claimversion IN SHARE MODE"
-
-
-class Site:
-    def __init__(self, service, serving, slug="a"):
-        self.service, self.serving = service, serving
-        self.organisation_id, key = service.shell(
-            "from core.actors import Actor; from core.keys import create_key\n"
-            f"organisation = Organisation.objects.create(slug='{slug}', name='{slug}')\n"
-            "print(organisation.pk, create_key(Actor.operator(organisation), 'admin')[1])"
-        ).split()
-        headers = {"Authorization": f"Bearer {key}"}
-        self.api = httpx.Client(
-            base_url=f"{service.url}/api/v1/", headers=headers, trust_env=False, timeout=TIMEOUT_S
-        )
-
-    def connect(self):
-        given = environ.Env.db_url_config(Postgres(self.service.home).url)
-        names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host"}
-        return psycopg.connect(**{name: given[key] for key, name in names.items()})
-
-    def sql(self, statement):
-        with self.connect() as connection:
-            cursor = connection.execute(statement)
-            return cursor.fetchone()[0] if cursor.description else None
-
-    @contextmanager
-    def holding(self, lock):
-        connection = self.connect()
-        connection.execute(lock)
-        yield
-        connection.close()
-
-    def wait_until_held(self):
-        waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
-        assert wait_until(lambda: self.sql(waiting), TIMEOUT_S)
-
-    def upload(self, kind, name, text):
-        response = self.api.post("imports/", data={"kind": kind}, files={"file": (name, text)})
-        return response.raise_for_status().headers["Location"]
-
-    def start_run(self, **options):
-        return self.api.post("runs/", json=options).raise_for_status().headers["Location"]
-
-    def outcome(self, job):
-        """Delivers the task again and again meanwhile, which also saves waiting for the sweep."""
-
-        def has_ended():
-            with Celery(broker=Valkey(self.service.home).url, set_as_current=False) as app:
-                app.send_task(WORK_THROUGH_JOBS, args=[int(self.organisation_id)], queue="heavy")
-            return self.api.get(job).json().get("finished_at")
-
-        assert wait_until(has_ended, TIMEOUT_S)
-        return self.api.get(job).json()
-
-    def claims(self):
-        return self.api.get("claims/").raise_for_status().json()["results"]
-
-    def runs_shown(self):
-        return {claim["run"] for claim in self.claims()}
 
 
 @pytest.fixture(scope="module")
@@ -153,6 +92,97 @@ def test_a_run_that_always_fails_says_so_and_leaves_the_last_one(site, code, cau
     assert site.outcome(site.start_run())["state"] == "done"
 
 
+def attach(site, claim, size_bytes):
+    content = b"%PDF-1.4 " + os.urandom(size_bytes) + b" %%EOF"
+    answer = site.api.post(
+        "attachments/", data={"claim": claim}, files={"file": ("a.pdf", content)}
+    )
+    return answer, content
+
+
+@pytest.fixture
+def database_disk(site):
+    """Holds the tables of verdicts and attachments. It lies where PostgreSQL's user can reach."""
+    tables = "parcels_assessment", "parcels_attachment"
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, small_disk(Path(folder)) as disk:
+        Postgres(site.service.home).hand_over(disk)
+        site.sql(f"CREATE TABLESPACE small LOCATION '{disk}'")
+        try:
+            for table in tables:
+                site.sql(
+                    f"ALTER TABLE {table} SET (autovacuum_enabled = off), SET TABLESPACE small"
+                )
+                site.sql(f"VACUUM FULL {table}")  # or new rows would fit in the gaps of old ones
+            yield disk
+        finally:
+            for table in tables:
+                site.sql(f"ALTER TABLE {table} SET TABLESPACE pg_default")
+            site.sql("DROP TABLESPACE small")
+
+
+def test_a_full_database_disk_refuses_visibly_and_loses_nothing(site, database_disk):
+    before, claim = site.runs_shown(), site.claims()[0]["id"]
+    kept, content = attach(site, claim, 50_000)
+    with filled(database_disk):
+        refused, _ = attach(site, claim, 50_000)
+        assert (refused.status_code, "disk is full" in refused.text) == (507, True)
+        assert "may lack memory or disk" in site.outcome(site.start_run())["error"]
+        assert site.runs_shown() == before
+    assert site.api.get(f"attachments/{kept.json()['id']}/file/").content == content
+    assert attach(site, claim, 50_000)[0].status_code == 201
+    assert len(site.api.get("attachments/", params={"claim": claim}).json()["results"]) == 2
+    assert {site.outcome(site.start_run())["id"]} == site.runs_shown()
+
+
+def test_a_full_upload_disk_refuses_visibly_and_keeps_what_it_took(site):
+    table, folder = signals().to_csv(), site.service.home / "uploads" / "imports"
+    with small_disk(folder):
+        with site.holding("SELECT FROM core_organisation FOR NO KEY UPDATE"):
+            taken = site.upload("signals", "taken.csv", table)
+            with filled(folder, but_bytes=len(table) // 2):
+                files = set(folder.iterdir())
+                with pytest.raises(HTTPStatusError, match="507"):
+                    site.upload("signals", "refused.csv", table)
+                assert set(folder.iterdir()) == files
+        assert site.outcome(taken)["state"] == "done"
+        assert site.outcome(site.upload("signals", "again.csv", table))["state"] == "done"
+    assert "refused.csv" not in site.api.get("imports/").text
+    assert "No space left on device" in site.service.output
+
+
+def test_a_backup_amid_writes_holds_one_moment(site, tmp_path):
+    claims, acknowledged, stop = site.claims()[1:], [], Event()
+
+    def keep_writing():
+        while not stop.wait(0.05):
+            answer, _ = attach(site, claims[len(acknowledged) % len(claims)]["id"], 100)
+            acknowledged.append(answer.raise_for_status().json()["id"])
+
+    with site.holding("SELECT FROM core_organisation FOR NO KEY UPDATE"):
+        upload = site.upload("signals", "waiting.csv", signals().to_csv())
+        writing = ThreadPoolExecutor().submit(keep_writing)
+        assert wait_until(lambda: acknowledged or writing.done(), TIMEOUT_S)
+        before = set(acknowledged)
+        saved = site.service.cli("backup", tmp_path / "saved")
+        stop.set()
+        writing.result()
+    assert saved.returncode == 0, saved.stderr
+    assert site.outcome(upload)["state"] == "done"
+
+    site.sql("CREATE DATABASE copy")
+    url = Postgres(site.service.home).url.replace("/parcelwatch?", "/copy?")
+    copy = Installation(tmp_path / "copy", settings={"DATABASE_URL": url})
+    restored = copy.cli("restore", tmp_path / "saved")
+    assert restored.returncode == 0, restored.stderr
+    stored = site.sql("SELECT array_agg(id) FROM parcels_attachment", dbname="copy")
+    audited = "SELECT array_agg((after -> 'attachment')::int) FROM core_auditentry"
+    assert set(stored) == set(site.sql(f"{audited} WHERE after ? 'attachment'", dbname="copy"))
+    assert before <= set(stored)
+    assert before < set(acknowledged), "the backup must not hold writers up"
+    waiting = site.sql("SELECT file FROM parcels_import ORDER BY job_ptr_id DESC", dbname="copy")
+    assert (copy.home / "uploads" / waiting).read_text() == signals().to_csv()
+
+
 def test_an_import_survives_its_worker_and_is_stored_once(site):
     with site.holding(HOLD_IMPORT):
         upload = site.upload("parcels", "next.geojson", register(2025).to_json())
@@ -188,7 +218,5 @@ def test_two_workers_share_a_run_and_one_finishes_it_when_the_other_is_lost(site
     results = (
         "SELECT to_jsonb(found) - 'id' - 'run_id' FROM parcels_assessment found WHERE run_id = "
     )
-    same = site.sql(
-        f"SELECT count(*) FROM ({results}{first} INTERSECT {results}{second}) same"
-    )
+    same = site.sql(f"SELECT count(*) FROM ({results}{first} INTERSECT {results}{second}) same")
     assert same == count
