@@ -14,19 +14,35 @@ from numpy.typing import NDArray
 from parcels.overview_table import fetch_binary
 from sensors.index.land import Land
 from sensors.index.levels import Levels, Span
+from sensors.index.packed import packing, unpacked
 from sensors.models import RiskChange
 
-ORGANISATIONS_IN_MEMORY, SPANS_IN_MEMORY = 32, 8
+ORGANISATIONS_IN_MEMORY = 32
+# Each past day takes up to 65 bytes a parcel, so a large organisation keeps fewer.
+DAYS_IN_MEMORY, PARCEL_DAYS_IN_MEMORY = 7, 4_000_000
 CHANGES_KEPT_FOR = timedelta(days=2)
+MAX_CHANGED_PARCELS = 200_000
 # Changes commit out of order, but none can still come from before the oldest open transaction.
+# A restored backup is another log, and may bring transaction ids that the server has yet to reach.
 RECENT = """
-    SELECT oldest,
+    SELECT concat(pg_postmaster_start_time(), pg_relation_filenode('sensors_riskchange')), oldest,
            (SELECT id FROM parcels_season WHERE organisation_id = own ORDER BY year DESC LIMIT 1),
-           ARRAY(SELECT id FROM sensors_riskchange
-                 WHERE organisation_id = own AND transaction_id >= coalesce(%s::int8, oldest))
-    FROM (SELECT pg_snapshot_xmin(pg_current_snapshot())::text::int8, %s::int8) AS now (oldest, own)
+           ARRAY(SELECT id FROM sensors_riskchange WHERE organisation_id = own
+                 AND transaction_id BETWEEN coalesce(%s::int8, oldest) AND newest)
+    FROM (
+        SELECT pg_snapshot_xmin(snapshot)::text::int8,
+               greatest(pg_snapshot_xmax(snapshot), pg_current_xact_id_if_assigned())::text::int8,
+               %s::int8
+        FROM pg_current_snapshot() AS snapshot
+    ) AS now (oldest, newest, own)
 """
-CHANGES = "SELECT in_register, parcel_ids FROM sensors_riskchange WHERE id = ANY(%s::int8[])"
+LAYOUT = {"pk": ("i8", "pk")}
+CHANGED = f"""
+    SELECT {packing(LAYOUT)} FROM (
+        SELECT unnest(coalesce(parcel_ids, ARRAY[0::int8])) AS pk FROM sensors_riskchange
+        WHERE id = ANY(%s::int8[]) AND in_register = %s LIMIT %s
+    ) AS changed
+"""
 
 
 class Index:
@@ -36,6 +52,7 @@ class Index:
     def __init__(self, organisation_id: int) -> None:
         self.organisation_id, self.lock = organisation_id, threading.Lock()
         self._spans: dict[Span | None, Levels] = {}
+        self._log = ""
         self._horizon: int | None = None
         self._seen: set[int] = set()
         self._checked_at = 0.0
@@ -43,37 +60,39 @@ class Index:
     def levels(self, span: Span | None) -> Levels:
         known = self._spans.pop(span, None)
         self._spans[span] = known or Levels(self.organisation_id, span, self.land.size)
-        if len(self._spans) > SPANS_IN_MEMORY:
-            del self._spans[next(day for day in self._spans if day)]
+        room = min(DAYS_IN_MEMORY, PARCEL_DAYS_IN_MEMORY // max(self.land.size, 1)) or 1
+        for day in [day for day in self._spans if day][:-room]:
+            del self._spans[day]
         return self._spans[span]
 
     def catch_up(self) -> None:
         now = time.time()
         is_lost = now - self._checked_at > CHANGES_KEPT_FOR.total_seconds() / 2
         asked = [None if is_lost else self._horizon, self.organisation_id]
-        [[horizon, self.latest_season_id, recent]] = fetch_binary(RECENT, asked)
-        if is_lost:
+        [[log, horizon, self.latest_season_id, recent]] = fetch_binary(RECENT, asked)
+        if is_lost or log != self._log:
             self._start_again()
         elif unseen := set(recent) - self._seen:
-            self._apply(fetch_binary(CHANGES, [list(unseen)]))
-        self._horizon, self._seen, self._checked_at = horizon, set(recent), now
+            self._apply(list(unseen))
+        self._log, self._horizon, self._seen, self._checked_at = log, horizon, set(recent), now
 
     def _start_again(self) -> None:
         self._spans.clear()
         self.land = Land.read(self.organisation_id)
 
-    def _apply(self, changes: list[tuple[bool, list[int] | None]]) -> None:
-        if (True, None) in changes:
+    def _apply(self, change_ids: list[int]) -> None:
+        if (redrawn := _changed_parcels(change_ids, in_register=True)) is None:
             self._start_again()
             return
-        if len(redrawn := _united([ids for in_register, ids in changes if in_register])):
+        if len(redrawn):
             self.land, sources = self.land.updated(redrawn)
             if sources is not None:
                 for levels in self._spans.values():
                     levels.rearrange(sources)
-        rows = self.land.rows_of(_united([ids for in_register, ids in changes if not in_register]))
+        rated = _changed_parcels(change_ids, in_register=False)
+        rows = None if rated is None else self.land.rows_of(rated)
         for levels in self._spans.values():
-            levels.forget(slice(None) if (False, None) in changes else rows[rows >= 0])
+            levels.forget(slice(None) if rows is None else rows[rows >= 0])
 
 
 @contextmanager
@@ -94,5 +113,8 @@ def _kept(organisation_id: int) -> Index:
     return Index(organisation_id)
 
 
-def _united(lists: list[list[int] | None]) -> NDArray[np.int64]:
-    return np.unique(np.array([pk for ids in lists for pk in ids or ()], np.int64))
+def _changed_parcels(change_ids: list[int], *, in_register: bool) -> NDArray[np.int64] | None:
+    """None if there are too many to list, as after some idle hours."""
+    [[packed]] = fetch_binary(CHANGED, [change_ids, in_register, MAX_CHANGED_PARCELS])
+    pks = unpacked(LAYOUT, packed)["pk"]
+    return np.unique(pks) if len(pks) < MAX_CHANGED_PARCELS and pks.all() else None

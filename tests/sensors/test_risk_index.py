@@ -1,6 +1,7 @@
 """The index must answer as the database does, whatever has changed. The land is synthetic."""
 
 import json
+import weakref
 from datetime import UTC, datetime, timedelta
 
 import geopandas as gpd
@@ -175,6 +176,38 @@ def test_old_changes_are_forgotten_and_an_idle_process_starts_again(valley, monk
     assert not changes.exists()
     monkeypatch.setattr(keeping, "CHANGES_KEPT_FOR", timedelta(0))
     valley.agreed()
+
+
+def test_more_changes_than_are_worth_listing(valley, monkeypatch):
+    monkeypatch.setattr(keeping, "MAX_CHANGED_PARCELS", 20)
+    before = valley.agreed()
+    for change in valley.rate, lambda: valley.add_parcels(60):
+        change()
+        assert before != (before := valley.agreed())
+
+
+def test_a_restored_backup_is_read_afresh(valley):
+    own = valley.agency.organisation.pk
+    before = valley.agreed()
+    valley.rate()
+    with connection.cursor() as cursor:
+        cursor.execute("TRUNCATE sensors_riskchange")
+    RiskChange.objects.create(organisation_id=own, in_register=True, transaction_id=2**40)
+    assert valley.agreed() != before
+    with keeping.current_index(own) as index:
+        assert not index._seen  # or every request would list the other server's changes
+
+
+@pytest.mark.parametrize(("parcel_days", "kept"), [(1, 1), (1800, 3), (10**6, 7)])
+def test_past_days_are_kept_as_far_as_memory_allows(empty, monkeypatch, parcel_days, kept):
+    monkeypatch.setattr(keeping, "PARCEL_DAYS_IN_MEMORY", parcel_days)
+    spans = [(NOON, NOON + timedelta(days)) for days in range(9)]
+    with keeping.current_index(empty.organisation.pk) as index:
+        index.land.size = 600
+        present = index.levels(None)
+        held = [weakref.ref(index.levels(span)) for span in spans]
+        assert [day().span for day in held if day()] == spans[-kept:]
+        assert index.levels(None) is present
 
 
 @pytest.mark.django_db(transaction=True)
