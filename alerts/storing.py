@@ -1,8 +1,8 @@
 """Saves many rows of a model. `bulk_create` would spend far longer on building its statement."""
 
-import json
 from collections.abc import Sequence
 
+import orjson
 from django.db import connection
 from django.db.models import Model
 
@@ -35,7 +35,8 @@ def save(rows: Sequence[Model], changing: Sequence[str]) -> None:
         for start in range(0, len(rows), BATCH_ROWS):
             batch = rows[start : start + BATCH_ROWS]
             values = [{name: getattr(row, name) for name in names} for row in batch]
-            cursor.execute(statement, [json.dumps(values, default=str)])
+            text = orjson.dumps(values, str, orjson.OPT_SERIALIZE_NUMPY).decode()
+            cursor.execute(statement, [text])
             for row, (pk,) in zip(batch, cursor.fetchall(), strict=True):
                 row.pk, row._state.adding, row._state.db = pk, False, connection.alias
     if has_grown:  # or the commit may check each foreign key by a plan made for a tiny table

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from core import pending
-from sensors.frost.forecasts import STALE_AFTER
+from sensors.devices import STALE_AFTER
 from sensors.index.keeping import forget_old_changes
 from sensors.models import Device, RustRound, WeatherCell
 from sensors.topics import CELL_DUE, OUTLOOK_DUE, PROBE_DUE, RUST_DUE, STATION_DUE

@@ -58,6 +58,15 @@ def parcels_served(organisation_id: int, stations: list[Device], revived: list[D
     return parcels.filter(pk__in=bulk.one_of(list(ids)))
 
 
+def split_by_parcels(stations: list[Device], enough: int) -> tuple[list[Device], list[Device]]:
+    """The first stations, up to the one that brings `enough` parcels, and the rest."""
+    for count, station in enumerate(stations[:-1], 1):
+        enough -= Risk.objects.filter(device=station, kind=Risk.Kind.FROST, until=None).count()
+        if enough <= 0:
+            return stations[:count], stations[count:]
+    return stations, []
+
+
 def link_stations(
     organisation_id: int, parcels: QuerySet, is_fit: Callable[[Device], bool]
 ) -> Iterator[Link]:

@@ -14,10 +14,11 @@ from core import audit, pending
 from core.actors import Actor
 from parcels.topics import REGISTER_CHANGED
 from parcelwatch.weather.station import Station
-from sensors.frost.forecasts import STALE_AFTER
 from sensors.models import Device
-from sensors.readings import TOPICS
+from sensors.topics import PROBE_CHANGED, STATION_CHANGED
 
+STALE_AFTER = timedelta(hours=2)
+TOPICS: dict[str, str] = {Device.Kind.STATION: STATION_CHANGED, Device.Kind.PROBE: PROBE_CHANGED}
 EDITABLE = [
     "name",
     "external_id",

@@ -29,7 +29,7 @@ def fields_page(request: HttpRequest) -> HttpResponse:
         return redirect("admin:index")
     crops, bounds = _crops_and_bounds(actor)
     config = {
-        "levels": {level.name.lower(): level.label for level in Level},
+        "levels": {level.word: level.label for level in Level},
         "kinds": dict(Risk.Kind.choices),
         "deviceKinds": dict(Device.Kind.choices),
         "corners": [bounds[:2], bounds[2:]] if bounds else [],

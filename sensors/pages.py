@@ -11,7 +11,7 @@ from core.admin.site import actor_of, site
 from parcelwatch.frost.levels import ALARM_C, ALERT_C
 from parcelwatch.soil.series import MAX_FROM_MIDDLE, STRAY_YEARS
 from parcelwatch.weather.variables import VARIABLES
-from sensors.frost.forecasts import STALE_AFTER
+from sensors.devices import STALE_AFTER
 from sensors.models import Device, Level
 
 
@@ -55,7 +55,7 @@ def probe_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _config() -> dict[str, object]:
     return {
-        "levels": {level.name.lower(): level.label for level in Level},
+        "levels": {level.word: level.label for level in Level},
         "staleAfterS": STALE_AFTER.total_seconds(),
         "units": {name: variable.unit for name, variable in VARIABLES.items()},
         "alertC": ALERT_C,

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from core import bulk, pending
 from parcelwatch.weather.variables import VARIABLES
+from sensors.devices import TOPICS
 from sensors.models import Device, Reading, RustRound
 from sensors.readings_partitions import ensure_partitions
 from sensors.rust.days import missed_its_round
-from sensors.topics import PROBE_CHANGED, RAIN_LATE, STATION_CHANGED, WEATHER_LATE
+from sensors.topics import RAIN_LATE, WEATHER_LATE
 
 # A clock that has lost its setting starts again in 1970 or 1980.
 EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
@@ -32,7 +33,6 @@ QUANTITIES: dict[str, list[str]] = {
     Device.Kind.STATION: list(VARIABLES),
     Device.Kind.PROBE: ["moisture", "soil_temperature"],
 }
-TOPICS: dict[str, str] = {Device.Kind.STATION: STATION_CHANGED, Device.Kind.PROBE: PROBE_CHANGED}
 
 # Rows leave PostgreSQL packed in its binary format, which NumPy reads without a loop.
 EPOCH = np.datetime64("2000-01-01", "us")

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 
+import orjson
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from psycopg.types.json import Jsonb
 
 from core import bulk
 from core.locks import Space, hold_until_commit, number_for
@@ -26,6 +29,7 @@ class Assessed(NamedTuple):
     valid_until: datetime | None = None
 
 
+DUMPS = partial(orjson.dumps, default=list, option=orjson.OPT_SERIALIZE_NUMPY)
 TYPES = ["int8", "int2", "text", "jsonb", "jsonb", "int8", "float8", "timestamptz", "timestamptz"]
 END_CHANGED = """
     UPDATE sensors_risk AS risk SET until = %(now)s
@@ -66,9 +70,14 @@ def present_parcels(organisation_id: int) -> QuerySet[Parcel]:
 def store_risks(organisation_id: int, kind: Risk.Kind, assessed: Iterable[Assessed]) -> None:
     values: dict[str, Any] = {"organisation": organisation_id, "kind": kind, "now": timezone.now()}
     columns = dict(zip(Assessed._fields, TYPES, strict=True))
-    with bulk.staged("incoming", columns, assessed), connection.cursor() as cursor:
+    rows = ((*each[:3], _json(each.facts), _json(each.details), *each[5:]) for each in assessed)
+    with bulk.staged("incoming", columns, rows), connection.cursor() as cursor:
         cursor.execute(END_CHANGED, values)
         cursor.execute(UPSERT, values)
+
+
+def _json(value: dict[str, Any]) -> Jsonb:
+    return Jsonb(value, DUMPS)
 
 
 def end_past_risks(organisation_id: int) -> None:

@@ -24,7 +24,7 @@ def rust_page(request: HttpRequest) -> HttpResponse:
         return redirect("admin:index")
     rated = Risk.objects.visible_to(actor).filter(kind=Risk.Kind.RUST, until=None)
     config = {
-        "levels": {level.name.lower(): level.label for level in Level},
+        "levels": {level.word: level.label for level in Level},
         "rustLevels": [_(name) for name in LEVEL_NAMES],
         "variables": {key: _(label) for key, label in SITE_VARIABLES.items()},
         "attributeNames": {each.name: _(each.name) for each in DEFAULT_ATTRIBUTES},

@@ -6,7 +6,8 @@ from alerts.watches import frost, rust, soil
 from parcels.models import Parcel
 from sensors.risks import end_past_risks
 
-WATCHES = [frost.watch_parcels, soil.watch_parcels, rust.watch_parcels]
+# Each keeps its lock until the commit. Rust can take minutes, which no frost alarm may wait for.
+WATCHES = [rust.watch_parcels, frost.watch_parcels, soil.watch_parcels]
 
 
 def watch_registers(organisation_ids: list[int]) -> None:

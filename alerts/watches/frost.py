@@ -1,16 +1,24 @@
 """Assesses frost, and keeps one alert for each place and night in line with it."""
 
+import math
+
+from django.utils import timezone
+
 from alerts.episodes import Finding, report
 from alerts.kinds import Kind, Severity
+from core import pending
 from parcelwatch.frost.warning import Situation
-from sensors.coverage import parcels_served, stations_of
+from sensors.coverage import parcels_served, split_by_parcels, stations_of
 from sensors.frost.assessment import FrostWarning, assess_parcels, assess_stations
-from sensors.frost.stations import update_stations
+from sensors.frost.stations import is_fit, update_stations
 from sensors.models import Device, Risk
 from sensors.risks import present_parcels, public_details, take_turn
+from sensors.topics import STATION_CHANGED, STATION_DUE
 
 # The step from an outlook to either of these rings again, at whatever severity.
 PHASES = {Situation.BLIND: 1, Situation.LIVE: 2}
+# Every other frost alarm of the organisation waits while these are assessed.
+PARCELS_PER_TURN = 5_000
 
 
 def watch_stations(station_ids: list[int]) -> None:
@@ -18,7 +26,7 @@ def watch_stations(station_ids: list[int]) -> None:
     for organisation_id in sorted(set(chosen.values_list("organisation", flat=True))):
         take_turn(organisation_id, Risk.Kind.FROST)
         own = chosen.filter(organisation=organisation_id).order_by("pk")
-        stations = list(own.select_for_update(no_key=True))
+        stations = _within_turn(list(own.select_for_update(no_key=True)))
         down = [station for station in stations if station.health.get("state") != "ok"]
         update_stations(stations)
         revived = [station for station in down if station.health["state"] == "ok"]
@@ -40,6 +48,17 @@ def watch_parcels(organisation_id: int, parcel_ids: list[int] | None = None) -> 
     if parcel_ids is not None:
         parcels = parcels.filter(pk__in=parcel_ids)
     _report(organisation_id, assess_parcels(organisation_id, parcels))
+
+
+def _within_turn(stations: list[Device]) -> list[Device]:
+    """The unknown and the coldest go first, and those left over queue again."""
+    now = timezone.now()
+    stations.sort(key=lambda each: each.health["temperature_c"] if is_fit(each, now) else -math.inf)
+    taken, left = split_by_parcels(stations, PARCELS_PER_TURN)
+    changed = {each.pk for each in left if each.changed_from or not each.assessed_at}
+    pending.note(STATION_CHANGED, changed)
+    pending.note(STATION_DUE, {each.pk for each in left} - changed)
+    return taken
 
 
 def _report(organisation_id: int, warnings: list[FrostWarning]) -> None:

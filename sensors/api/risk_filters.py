@@ -27,7 +27,7 @@ from sensors.devices import require_zone
 from sensors.index.selection import Question
 from sensors.models import Level, Risk
 
-LEVEL_WORDS = [level.name.lower() for level in Level]
+LEVEL_WORDS = [level.word for level in Level]
 MAX_RADIUS_M = 500_000
 FIRST_YEAR = 1970
 

@@ -6,14 +6,13 @@ from typing import Any
 
 import orjson
 from django.contrib.gis.db.models.functions import AsGeoJSON, ForcePolygonCW, Reverse
-from django.contrib.postgres.fields import ArrayField
-from django.db.models import BigIntegerField, F, TextField
+from django.db.models import TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
-from core.api.statements import AnyOf, Slot, Statement
+from core.api.statements import Statement, array_text, pk_in_slot
 from core.wordings import Wording, words
 from sensors.api.risk_filters import LEVEL_WORDS
 from sensors.index.levels import Span
@@ -80,9 +79,8 @@ def risks_by_id(
     shown_levels: dict[int, int], span: Span | None, *, geometry: bool = False
 ) -> list[dict[str, Any]]:
     """As `RiskSerializer` gives them, in the order given. The caller has checked access."""
-    ids = f"{{{','.join(map(str, shown_levels))}}}"
     names = [*COLUMNS, "geometry"]
-    found = _listed(geometry).rows(ids=ids) if shown_levels else []
+    found = _listed(geometry).rows(ids=array_text([*shown_levels])) if shown_levels else []
     by_id = {values[0]: dict(zip(names, values, strict=False)) for values in found}
     rows = [by_id[pk] for pk in shown_levels if pk in by_id]
     for row in rows:
@@ -98,7 +96,7 @@ def _listed(geometry: bool) -> Statement:
     columns: list[Any] = [*(COLUMNS | as_text).values()]
     if geometry:
         columns.append(AsGeoJSON(Reverse(ForcePolygonCW("parcel__geometry"))))
-    risks = Risk.objects.filter(AnyOf(F("pk"), Slot("ids", ArrayField(BigIntegerField()))))
+    risks = Risk.objects.filter(pk_in_slot("ids"))
     return Statement(risks.values_list(*columns), prepared=True)
 
 

@@ -61,7 +61,7 @@ def risks_tile(risks: QuerySet, span: Span | None, zoom: int, x: int, y: int) ->
     rows = risks.values(
         "id",
         "parcel",
-        word=Case(*(When(shown_level=level, then=Value(level.name.lower())) for level in Level)),
+        word=Case(*(When(shown_level=level, then=Value(level.word)) for level in Level)),
         level_low=rust_level("level_low", span),
         level_high=rust_level("level_high", span),
         pressing=-F("urgency"),

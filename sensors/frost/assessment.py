@@ -1,10 +1,12 @@
 """The frost risk of stations, and of the parcels that they stand for."""
 
-from dataclasses import dataclass
+import json
 from datetime import datetime, timedelta
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from core import bulk
@@ -12,7 +14,7 @@ from parcelwatch.frost.critical import critical_c
 from parcelwatch.frost.levels import cooling_c, start_threshold_c
 from parcelwatch.frost.warning import Conditions, Memory, Outcome, Situation, warn
 from sensors.coverage import Link, link_stations
-from sensors.frost.forecasts import STALE_AFTER
+from sensors.devices import STALE_AFTER
 from sensors.frost.stations import conditions, is_fit, measured_at
 from sensors.models import Device, Level, Risk, Site
 from sensors.risks import Assessed, store_risks
@@ -21,8 +23,7 @@ from sensors.risks import Assessed, store_risks
 STAGE_HOLDS_FOR = timedelta(days=21)
 
 
-@dataclass(frozen=True)
-class FrostWarning:
+class FrostWarning(NamedTuple):
     """For a parcel, or with no `link` for the station itself."""
 
     link: Link | None
@@ -39,7 +40,7 @@ def assess_stations(stations: list[Device]) -> list[FrostWarning]:
         seen = conditions(station, now)
         outcome = warn(seen, Memory(*station.health.get("memory") or ()))
         station.health["memory"] = outcome.memory
-        warnings.append(_warning(None, station, seen, outcome, None, 0))
+        warnings.append(_warning(station, seen, outcome))
     bulk.update_rows(stations, ["health"])
     return warnings
 
@@ -47,25 +48,31 @@ def assess_stations(stations: list[Device]) -> list[FrostWarning]:
 def assess_parcels(organisation_id: int, parcels: QuerySet) -> list[FrostWarning]:
     now = timezone.now()
     current = Risk.objects.filter(kind=Risk.Kind.FROST, until=None, parcel__in=parcels)
-    memories = dict(bulk.read_rows(current.values_list("parcel", "details__memory")))
-    seen: dict[int, Conditions] = {}
+    as_text = Cast("details__memory", TextField())
+    memories = dict(bulk.read_rows(current.values_list("parcel", as_text)))
+    seen_at = cache(lambda station: conditions(station, now))
+
+    @cache  # most parcels of a station are alike in all of these
+    def judged(
+        station: Device, memory: str, critical: float | None, shift_c: float, climb_m: int | None
+    ) -> FrostWarning:
+        seen = seen_at(station)
+        outcome = warn(seen, Memory(*json.loads(memory)), shift_c=shift_c, critical_c=critical)
+        return _warning(station, seen, outcome, critical, shift_c, climb_m)
+
     warnings, uncovered = [], []
     for link in link_stations(organisation_id, parcels, lambda station: is_fit(station, now)):
         station, memory = link.station, memories.get(link.parcel)
         if station is None:
             # The next station to stand in must know that tonight was warned of.
-            kept = {"memory": memory} if memory else {}
+            kept = {"memory": json.loads(memory)} if memory else {}
             uncovered.append(Assessed(link.parcel, Level.UNKNOWN, "frost.no_coverage", {}, kept))
             continue
-        if station.pk not in seen:
-            seen[station.pk] = conditions(station, now)
-        critical = _critical_c(link.site, now)
         shift_c = link.site.frost_offset_c if link.site else 0
         shift_c -= cooling_c(link.altitude_m, station.altitude_m)
-        outcome = warn(
-            seen[station.pk], Memory(*memory or ()), shift_c=shift_c, critical_c=critical
-        )
-        warnings.append(_warning(link, station, seen[station.pk], outcome, critical, shift_c))
+        alike = judged(station, memory or "[]", _critical_c(link.site, now), shift_c, link.climb_m)
+        own = alike.assessed._replace(parcel_id=link.parcel, distance_m=link.distance_m)
+        warnings.append(alike._replace(link=link, assessed=own))
     assessed = [*uncovered, *(warning.assessed for warning in warnings)]
     store_risks(organisation_id, Risk.Kind.FROST, assessed)
     return warnings
@@ -78,12 +85,12 @@ def _critical_c(site: Site | None, now: datetime) -> float | None:
 
 
 def _warning(
-    link: Link | None,
     station: Device,
     seen: Conditions,
     outcome: Outcome,
-    critical: float | None,
-    shift_c: float,
+    critical: float | None = None,
+    shift_c: float = 0,
+    climb_m: int | None = None,
 ) -> FrostWarning:
     situation, memory = outcome.situation, outcome.memory
     coldest_at = outcome.minimum_c is not None and station.health["outlook"]["coldest_at"]
@@ -112,19 +119,19 @@ def _warning(
         "chance_of_critical": outcome.chance,
         "alarm_at_c": start_threshold_c(critical),
         "shift_c": round(shift_c, 2),
-        "climb_m": link and link.climb_m,
+        "climb_m": climb_m,
         "memory": memory,
     }
     data_at = measured_at(station)
     assessed = Assessed(
-        link.parcel if link else 0,
+        0,
         int(level),
         wording,
         facts,
         details,
         station.pk,
-        link.distance_m if link else 0,
+        0,
         data_at or station.last_reading_at,
         data_at and data_at + STALE_AFTER,
     )
-    return FrostWarning(link, station, situation, memory.level, seen.ends_at, assessed)
+    return FrostWarning(None, station, situation, memory.level, seen.ends_at, assessed)

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from parcelwatch.frost.forecast import LEADS, Forecast
 from parcelwatch.frost.levels import chance_at_or_below
+from sensors.devices import STALE_AFTER
 from sensors.models import Device, FrostForecast
 
-STALE_AFTER = timedelta(hours=2)
 KEPT_FOR = timedelta(days=30)
 QUANTITIES = {
     "temperature": "temperature_c",

@@ -17,8 +17,8 @@ from parcelwatch.weather.hourly import hourly
 from parcelwatch.weather.humidity import wet_bulb_c
 from parcelwatch.weather.sun import night_of
 from parcelwatch.weather.variables import TEMPERATURE
-from sensors.devices import as_station
-from sensors.frost.forecasts import STALE_AFTER, as_row, save_forecasts
+from sensors.devices import STALE_AFTER, as_station
+from sensors.frost.forecasts import as_row, save_forecasts
 from sensors.frost.outlooks import stored_outlooks
 from sensors.models import Device, FrostForecast, FrostModel
 from sensors.readings import load_readings
@@ -43,7 +43,7 @@ def update_stations(stations: list[Device]) -> None:
     outlooks = stored_outlooks(stations)
     forecasts, untrained = [], []
     for station in stations:
-        frame, model = readings.get(station.pk), models.get(station.pk)
+        frame, model = readings[station.pk], models.get(station.pk)
         if _needs_training(station, model, now):
             untrained.append(station.pk)
         before = station.health
@@ -107,7 +107,7 @@ def conditions(station: Device, now: datetime) -> Conditions:
 def _forecast(
     station: Device,
     model: FrostModel | None,
-    frame: Any,
+    frame: pd.DataFrame,
     issued: datetime,
     outlook: pd.DataFrame | None,
 ) -> FrostForecast | None:
@@ -134,13 +134,13 @@ def _needs_training(station: Device, model: FrostModel | None, now: datetime) ->
     return station.last_reading_at - model.trained_at > every
 
 
-def _health(station: Device, frame: pd.DataFrame | None, now: datetime) -> dict[str, Any]:
+def _health(station: Device, frame: pd.DataFrame, now: datetime) -> dict[str, Any]:
     if station.last_reading_at is None:
         return {"state": "new"}
     health: dict[str, Any] = {
         "state": "silent" if now - station.last_reading_at > STALE_AFTER else "faulty"
     }
-    if frame is None or TEMPERATURE not in frame:
+    if TEMPERATURE not in frame:
         return health
     latest = frame[frame["time"] > now - STALE_AFTER - quality.LOOK_BACK]
     if latest.empty:

@@ -19,8 +19,8 @@ SHOWN_LEADS = (1, 3, 6, 12, 24)
 def live_record(station: Device) -> list[dict[str, Any]]:
     forecasts = list(station.forecasts.values_list("issued", "hours"))
     start = timezone.now() - KEPT_FOR - timedelta(hours=2)
-    readings = load_readings([station.pk], start=start).get(station.pk)
-    if not forecasts or readings is None or readings.empty:
+    readings = load_readings([station.pk], start=start)[station.pk]
+    if not forecasts or readings.empty:
         return []
     measured = hourly(readings)[TEMPERATURE][: timezone.now()]  # not the hour under way
     issued = pd.DatetimeIndex([moment for moment, _ in forecasts])

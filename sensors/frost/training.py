@@ -20,8 +20,8 @@ HISTORY = timedelta(days=5 * 365)
 def train_stations(station_ids: list[int]) -> None:
     now = timezone.now()
     for station in Device.objects.filter(pk__in=station_ids):
-        readings = load_readings([station.pk], start=now - HISTORY, end=now).get(station.pk)
-        if readings is None or readings.empty:
+        readings = load_readings([station.pk], start=now - HISTORY, end=now)[station.pk]
+        if readings.empty:
             continue
         hours = hourly(readings)
         model = train(hours, as_station(station))

@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from core.api.statements import array_text
 from parcels.overview_index import z_order
 from parcels.overview_table import PLACE_BITS, fetch_binary, mercator
-from sensors.index.packed import Columns, array_literal, packing, unpacked
+from sensors.index.packed import Columns, packing, unpacked
 
 BRANCHES, TIERS = 16, 4
 EDGES = {"west": "ST_XMin", "south": "ST_YMin", "east": "ST_XMax", "north": "ST_YMax"}
@@ -50,7 +51,7 @@ class Land:
 
     def updated(self, pks: NDArray[np.int64]) -> tuple[Self, NDArray[np.int64] | None]:
         """With each parcel's former row, which is -1 for a changed one; or None if none moved."""
-        fresh = _read(SOME, array_literal(pks), self.crops)
+        fresh = _read(SOME, array_text(pks.tolist()), self.crops)
         rows = self.rows_of(fresh["pk"])
         if (
             len(rows) == len(pks)

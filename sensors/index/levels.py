@@ -11,9 +11,10 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 from numpy.typing import NDArray
 
+from core.api.statements import array_text
 from parcels.overview_table import fetch_binary
 from sensors.index.land import Land
-from sensors.index.packed import Columns, array_literal, packing, unpacked
+from sensors.index.packed import Columns, packing, unpacked
 from sensors.models import Level, Risk
 
 Rows = slice | NDArray[np.int64]
@@ -96,7 +97,7 @@ class Levels:
         source = f"({selection} OFFSET 0) AS risk"  # which also keeps the planner to the index
         if parcel_ids is not None:
             source = f"unnest(%s::int8[]) AS wanted, LATERAL {source}"
-            parameters = array_literal(parcel_ids), *parameters
+            parameters = array_text(parcel_ids.tolist()), *parameters
         [[packed]] = fetch_binary(f"SELECT {packing(LAYOUT)} FROM {source}", parameters)
         return unpacked(LAYOUT, packed)
 

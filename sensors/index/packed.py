@@ -20,8 +20,3 @@ def packing(layout: Layout) -> str:
 def unpacked(layout: Layout, packed: bytes) -> Columns:
     rows = np.frombuffer(packed, [(name, f">{kind}") for name, (kind, _sql) in layout.items()])
     return {name: rows[name].astype(kind) for name, (kind, _sql) in layout.items()}
-
-
-def array_literal(ids: NDArray[np.int64]) -> str:
-    """The driver takes far longer over a list."""
-    return f"{{{','.join(map(str, ids.tolist()))}}}"

@@ -19,7 +19,7 @@ from sensors.models.risks import URGENCY
 
 AGE_BITS = 26  # which leaves 6 for the urgency and the rust level
 LAST_AGE = 2**AGE_BITS - 1
-LEVEL_WORDS = [None, *(level.name.lower() for level in URGENCY)]
+LEVEL_WORDS = [None, *(level.word for level in URGENCY)]
 UNRATED = LEVEL_WORDS.index("unknown")
 
 

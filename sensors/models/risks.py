@@ -51,6 +51,11 @@ class Level(models.IntegerChoices):
     ALERT = 2, _("Alert")
     ALARM = 3, _("Alarm")
 
+    @property
+    def word(self) -> str:
+        """As the API spells it."""
+        return self.name.lower()
+
 
 # An unknown parcel must not look safe, so it outranks one with no risk.
 URGENCY = [Level.NONE, Level.UNKNOWN, Level.WATCH, Level.ALERT, Level.ALARM]

@@ -51,7 +51,7 @@ def today_json(risk: Any) -> dict[str, Any]:
     return details | {
         "parcel": risk.parcel_id,
         "parcel_id": risk.parcel.parcel_id,
-        "level": Level(risk.shown_level).name.lower(),
+        "level": Level(risk.shown_level).word,
         "stale": is_stale,
         "level_low_name": gettext(LEVEL_NAMES[details["level_low"]]),
         "level_high_name": gettext(LEVEL_NAMES[details["level_high"]]),
@@ -112,7 +112,7 @@ def season_json(parcel: Parcel, since: date | None) -> dict[str, Any]:
     said = said.exclude(until__lt=midnight(since, zone))
     recorded = "level_low", "level_high", "word", "version"
     history = [
-        {"since": risk.since, "until": risk.until, "level": Level(risk.level).name.lower()}
+        {"since": risk.since, "until": risk.until, "level": Level(risk.level).word}
         | {name: risk.details[name] for name in recorded}
         for risk in said.order_by("since", "pk")
     ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 import pandas as pd
 from django.db.models import Q, QuerySet
@@ -19,13 +18,6 @@ from sensors.rust.weather_cells import cell_of, stored_hours
 STATION, OPEN_METEO = "station", "open_meteo"
 # Today's readings do not count towards today's rating, so they make no station fit.
 FIT_FROM, FIT_TO = timedelta(days=3), timedelta(days=1)
-
-
-class ParcelHours(NamedTuple):
-    hours: pd.DataFrame | None
-    timezone: str
-    origin: str | None
-    station: Device | None
 
 
 def link_parcels(organisation_id: int, parcels: QuerySet[Parcel]) -> Iterator[Link]:
@@ -62,10 +54,3 @@ def hours_by_origin(
     if cell := cell_of(link):
         found[OPEN_METEO] = stored_hours(organisation_id, cell)
     return {origin: hours for origin, hours in found.items() if hours is not None}
-
-
-def hours_for(parcel: Parcel, start: datetime | None = None) -> ParcelHours:
-    link = link_of(parcel)
-    found = hours_by_origin(parcel.season.organisation_id, link, start)
-    origin, hours = next(iter(found.items()), (None, None))
-    return ParcelHours(hours, zone_of(link), origin, link.station if origin == STATION else None)

@@ -12,6 +12,7 @@ from core import bulk
 from parcelwatch.soil.alarms import Alarm
 from sensors.devices import is_silent, stale_after
 from sensors.models import Device, Level, Risk, SoilProfile
+from sensors.models.risks import URGENCY
 from sensors.risks import Assessed, present_parcels, store_risks
 
 # Each alarm's wording and level, the most pressing first. A fault leaves the soil unknown.
@@ -23,7 +24,6 @@ ALARMS = {
     Alarm.NOT_ARRIVED: ("soil.not_arrived", Level.ALERT),
     Alarm.DUE: ("soil.due", Level.ALERT),
 }
-WORSENING = [Level.NONE, Level.UNKNOWN, Level.WATCH, Level.ALERT, Level.ALARM]
 WATCH_WITHIN = timedelta(days=2)
 DETAILS = ["moisture", "full", "refill", "next_irrigation", "earliest", "latest"]
 
@@ -74,7 +74,7 @@ def end_unwatched_risks(organisation_id: int, watched: list[int]) -> None:
 
 
 def _worst(assessed: list[Assessed]) -> Assessed:
-    worst = max(assessed, key=lambda each: WORSENING.index(Level(each.level)))
+    worst = max(assessed, key=lambda each: URGENCY.index(Level(each.level)))
     if worst.level == Level.NONE:  # All is well only while every probe says so.
         return min(assessed, key=lambda each: each.valid_until or 0)
     return worst

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import timedelta
 
 import pandas as pd
@@ -144,3 +146,8 @@ def test_a_full_batch_fits_the_body_limit(client, station):
     url = f"{station}readings/"
     answer = client.post(url, batch, format="json", headers={"Idempotency-Key": "full"})
     assert answer.json()["added"] == 10_000
+
+
+def test_starting_django_loads_no_heavy_library(embedded_servers):
+    code = "import django, sys; django.setup(); print({'pandas', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

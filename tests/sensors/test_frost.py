@@ -6,16 +6,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from django.contrib.gis.geos import Point
+from django.db import connection
 from django.utils import timezone
 
 from alerts.models import Alert, Event
+from alerts.watches import fields, frost
 from core.actors import Role
+from core.locks import Space, number_for
+from core.models import Pending
 from parcels.models import Parcel
 from sensors.clock import note_due_devices
 from sensors.coverage import link_stations
 from sensors.frost import stations
 from sensors.models import Device, Risk
 from sensors.readings import store_readings
+from sensors.topics import STATION_CHANGED, STATION_DUE
 from tests.harness.agency import Agency, rows
 from tests.harness.farmland import register
 
@@ -232,3 +237,38 @@ def test_a_station_retired_at_night_leaves_the_warning_to_the_next(orchard):
     orchard.agency.work()
     orchard.report(2.5, 18, days=0.1, station=orchard.add_station("Hill", 11.05))
     assert rung("000") == ["live"]
+
+
+def test_a_turn_takes_the_coldest_stations_and_the_others_queue_again(orchard, monkeypatch):
+    cold, idle = orchard.add_station("Cold", 12.0), orchard.add_station("Idle", 13.0)
+    for station, mean_c in (orchard.station, 10), (cold, 9), (idle, 18):
+        orchard.report(2, mean_c, days=0.1, station=station)
+    monkeypatch.setattr(frost, "PARCELS_PER_TURN", 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(orchard.agency, "work", lambda: None)
+        for station in orchard.station, cold:
+            orchard.report(3, 7, station=station)
+    Pending.objects.all().delete()
+    frost.watch_stations([orchard.station.pk, cold.pk, idle.pk])
+    assert (rung("022")[-1:], rung("000")) == (["live"], [])
+    waiting = set(Pending.objects.values_list("topic", "key"))
+    assert waiting == {(STATION_CHANGED, orchard.station.pk), (STATION_DUE, idle.pk)}
+    orchard.agency.work()
+    assert rung("000") == ["live"]
+
+
+def test_the_frost_lock_is_not_held_while_rust_is_rated(orchard, monkeypatch):
+    organisation_id, held = orchard.agency.organisation.pk, []
+
+    def rate(*_):
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT objid FROM pg_locks WHERE classid = %s AND pid = pg_backend_pid()",
+                [int(Space.RISKS)],
+            )
+            held.extend(number for (number,) in cursor.fetchall())
+        return []
+
+    monkeypatch.setattr("alerts.watches.rust.assess_parcels", rate)
+    fields.watch_registers([organisation_id])
+    assert held == [number_for(organisation_id, Risk.Kind.RUST)]
