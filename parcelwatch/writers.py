@@ -4,7 +4,7 @@ import io
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -26,10 +26,13 @@ def spreadsheet_safe(text: str) -> str:
     return FORMULA_START.sub(r"\1'", text)
 
 
-def require_writable(path: Path, *, inputs: Iterable[Path] = ()) -> None:
+def require_writable(
+    path: Path, *, inputs: Iterable[Path] = (), endings: Collection[str] = ()
+) -> None:
     """Raise an `InputError` now, and not after the work, if the result cannot go to `path`."""
-    if path.suffix.lower() not in WRITERS:
-        raise InputError(str(path), f"the output's name must end in one of {', '.join(WRITERS)}")
+    endings = endings or WRITERS
+    if path.suffix.lower() not in endings:
+        raise InputError(str(path), f"the output's name must end in one of {', '.join(endings)}")
     try:
         if path.is_dir():
             raise InputError(str(path), "this is a folder; name a file for the output")
@@ -45,13 +48,10 @@ def require_writable(path: Path, *, inputs: Iterable[Path] = ()) -> None:
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """GeoPackage and GeoJSON need a GeoDataFrame; CSV and Parquet leave its geometry out."""
     require_writable(path)
-    rounded = table.assign(
-        **{name: _rounded(table[name]) for name in table.select_dtypes("floating")}
-    )
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".parcelwatch-") as folder:
             draft = Path(folder) / f"draft{path.suffix.lower()}"
-            WRITERS[draft.suffix](rounded, draft)
+            WRITERS[draft.suffix](_with_rounded_figures(table), draft)
             with draft.open("rb") as written:
                 os.fsync(written.fileno())
             draft.replace(path)
@@ -61,14 +61,15 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
     """The CSV that `write_table` would write, for the service to stream part by part."""
-    with tempfile.TemporaryDirectory() as folder:
-        write_table(table, Path(folder) / "part.csv")
-        text = (Path(folder) / "part.csv").read_text("utf-8")
-    return text if header else text.partition("\n")[2]
+    return _csv_rows(_with_rounded_figures(table), header)
 
 
 def _unwritable(path: Path, error: OSError) -> InputError:
     return InputError(str(path), f"the output cannot be written: {error.strerror or error}")
+
+
+def _with_rounded_figures(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(**{name: _rounded(table[name]) for name in table.select_dtypes("floating")})
 
 
 def _rounded(values: pd.Series) -> pd.Series:
@@ -86,8 +87,11 @@ def _attributes(table: pd.DataFrame) -> pd.DataFrame:
 def _csv(table: pd.DataFrame, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         for start in range(0, max(len(table), 1), CSV_BATCH_ROWS):
-            batch = _guarded(_attributes(table.iloc[start : start + CSV_BATCH_ROWS]))
-            batch.to_csv(file, index=False, header=not start, lineterminator="\n")
+            file.write(_csv_rows(table.iloc[start : start + CSV_BATCH_ROWS], header=not start))
+
+
+def _csv_rows(table: pd.DataFrame, header: bool) -> str:
+    return _guarded(_attributes(table)).to_csv(index=False, header=header, lineterminator="\n")
 
 
 def _guarded(table: pd.DataFrame) -> pd.DataFrame:

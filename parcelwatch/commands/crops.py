@@ -8,7 +8,7 @@ import typer
 
 from parcelwatch.claims.settings import PRESETS, Preset
 from parcelwatch.commands import options
-from parcelwatch.commands.outputs import require_outputs
+from parcelwatch.commands.outputs import Output, require_outputs
 from parcelwatch.commands.progress import announce_compiling, say, show_progress, show_warnings
 from parcelwatch.errors import InputError
 
@@ -29,7 +29,7 @@ def _view(metavar: str, what: str) -> Any:
 def crops(
     parcels: options.Parcels,
     signals: options.Signals,
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")],
+    output: Output,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw it, as .png, .svg or .pdf.")
     ] = None,

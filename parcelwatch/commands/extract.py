@@ -7,13 +7,14 @@ from typing import Annotated
 import typer
 
 from parcelwatch.commands import options, scene_options
+from parcelwatch.commands.outputs import Output
 from parcelwatch.commands.progress import announce_compiling, say, show_progress, show_warnings
 
 
 def extract(
     parcels: options.Parcels,
     scenes: scene_options.Scenes,
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")],
+    output: Output,
     buffer: scene_options.Buffer = None,
     keep_classes: scene_options.KeepClasses = None,
     start: Annotated[date | None, scene_options.date_option("--from", "The first day.")] = None,

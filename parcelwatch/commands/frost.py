@@ -11,16 +11,17 @@ from zoneinfo import ZoneInfo
 import typer
 
 from parcelwatch.claims.settings import Preset
-from parcelwatch.commands.outputs import require_outputs
+from parcelwatch.commands.outputs import Output, Plot, require_outputs
 from parcelwatch.commands.progress import announce_compiling, say, show_warnings
 from parcelwatch.commands.reading_options import (
     Columns,
     DateOrder,
+    Logger,
+    PresetName,
+    Readings,
     Timezone,
     Units,
-    column_map,
     first_test_moment,
-    unit_map,
 )
 from parcelwatch.errors import InputError
 from parcelwatch.frost.critical import STAGES, critical_c
@@ -31,14 +32,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Forecast frost from a weather station's readings.")
 
-Readings = Annotated[Path, typer.Argument(help="A logger's export, or the clean form.")]
 StationFile = Annotated[
     Path, typer.Option("--station", help="JSON with name, latitude, longitude, altitude, timezone.")
 ]
-Output = Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")]
-PresetName = Annotated[Preset, typer.Option(help="'paper' is the published method, to compare.")]
 Neighbours = Annotated[int, typer.Option(min=1, max=100, help="The k of --preset paper.")]
-Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="A .png, .svg or .pdf file.")]
 
 
 @app.command()
@@ -65,7 +62,8 @@ def forecast(
         raise typer.BadParameter("--preset paper takes neither --open-meteo nor --crop")
     require_outputs([output], plot, [readings, station_file])
     station = read_station(station_file)
-    with _reading(readings, timezone or station.timezone, units, columns, date_order) as frame:
+    logger = Logger(timezone or station.timezone, units, columns, date_order)
+    with _reading(readings, logger) as frame:
         from parcelwatch.frost.study import forecast_readings
         from parcelwatch.frost.summary import forecast_lines
 
@@ -102,7 +100,8 @@ def backtest(
     require_outputs([output], plot, [readings, station_file])
     station = read_station(station_file)
     start = first_test_moment(test_from, ZoneInfo(station.timezone))
-    with _reading(readings, timezone or station.timezone, units, columns, date_order) as frame:
+    logger = Logger(timezone or station.timezone, units, columns, date_order)
+    with _reading(readings, logger) as frame:
         from parcelwatch.frost.study import backtest_readings, errors_by_lead
         from parcelwatch.frost.summary import backtest_lines
 
@@ -119,28 +118,12 @@ def backtest(
 
 
 @contextmanager
-def _reading(
-    path: Path,
-    timezone: str,
-    units: list[str] | None,
-    columns: list[str] | None,
-    date_order: str | None,
-) -> Iterator["pd.DataFrame"]:
+def _reading(path: Path, logger: Logger) -> Iterator["pd.DataFrame"]:
     """Yields the readings, and names their file in what they turn out to be unfit for."""
     from parcelwatch.frost.study import UnfitReadingsError
-    from parcelwatch.readers.loggers import read_readings
 
-    table = read_readings(
-        path,
-        timezone=timezone,
-        units=unit_map(units),
-        columns=column_map(columns),
-        date_order=date_order,
-        kind="station",
-    )
     with show_warnings() as warn, announce_compiling():
-        for warning in table.warnings:
-            warn(warning.describe(table.name))
+        table = logger.read(path, "station", warn)
         try:
             yield table.frame
         except UnfitReadingsError as error:

@@ -1,5 +1,6 @@
 """Options that mean the same to every command that reads parcels or signals."""
 
+import math
 from datetime import date
 from pathlib import Path
 from typing import Annotated
@@ -10,11 +11,17 @@ from parcelwatch.claims.settings import Preset
 from parcelwatch.seasons import parse_season_start
 
 
-def _day(text: str) -> date:
+def parse_day(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
         raise typer.BadParameter(f"{text!r} is not a date such as 2024-06-30") from None
+
+
+def finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter("give a number")
+    return value
 
 
 def month_and_day(text: str | None) -> tuple[int, int] | None:
@@ -33,7 +40,7 @@ Parcels = Annotated[
 Signals = Annotated[Path, typer.Argument(help="NDVI by parcel and date, in CSV, Excel or Parquet.")]
 Until = Annotated[
     date | None,
-    typer.Option(parser=_day, metavar="DATE", help="Use no observation after this day."),
+    typer.Option(parser=parse_day, metavar="DATE", help="Use no observation after this day."),
 ]
 PresetName = Annotated[Preset, typer.Option(help="'paper' scores as the published method does.")]
 KeepOutliers = Annotated[bool, typer.Option("--keep-outliers", help="Turn the cloud filter off.")]

@@ -1,10 +1,20 @@
 """Options that mean the same to every command that reads a logger's file."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from parcelwatch.claims.settings import Preset
+
+if TYPE_CHECKING:
+    from parcelwatch.readers.loggers import Kind, ReadingTable
+
+Readings = Annotated[Path, typer.Argument(help="A logger's export, or the clean form.")]
+PresetName = Annotated[Preset, typer.Option(help="'paper' is the published method, to compare.")]
 Timezone = Annotated[
     str | None,
     typer.Option(metavar="ZONE", help="Of times without an offset: Europe/Rome, UTC or +01:00."),
@@ -23,6 +33,31 @@ Columns = Annotated[
         "--column", metavar="NAME=VARIABLE", help="What a column holds, such as T2=air_temperature."
     ),
 ]
+
+
+@dataclass(frozen=True)
+class Logger:
+    """What the user says about a logger's files."""
+
+    timezone: str | None
+    units: list[str] | None
+    columns: list[str] | None
+    date_order: str | None
+
+    def read(self, path: Path, kind: "Kind | None", warn: Callable[[str], None]) -> "ReadingTable":
+        from parcelwatch.readers.loggers import read_readings
+
+        table = read_readings(
+            path,
+            timezone=self.timezone,
+            units=unit_map(self.units),
+            columns=column_map(self.columns),
+            date_order=self.date_order,
+            kind=kind,
+        )
+        for warning in table.warnings:
+            warn(warning.describe(table.name))
+        return table
 
 
 def unit_map(pairs: list[str] | None) -> dict[str, str]:

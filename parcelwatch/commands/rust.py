@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from parcelwatch.claims.settings import Preset
-from parcelwatch.commands.frost import Output, Plot, PresetName
-from parcelwatch.commands.outputs import require_outputs
+from parcelwatch.commands.outputs import Output, Plot, require_outputs
 from parcelwatch.commands.progress import announce_compiling, say, show_warnings
 from parcelwatch.commands.reading_options import (
     Columns,
     DateOrder,
+    Logger,
+    PresetName,
     Timezone,
     Units,
-    column_map,
-    unit_map,
 )
 from parcelwatch.errors import InputError
 from parcelwatch.weather.station import read_station
@@ -85,7 +84,7 @@ def assess(
     if readings:
         if not zone:
             raise InputError(str(readings), "days are local: give --station or --timezone")
-        hours = _hours(readings, timezone or zone, zone, units, columns, date_order)
+        hours = _hours(readings, Logger(timezone or zone, units, columns, date_order), zone)
     first, last = (day.date(), day.date()) if day else _span(hours, zone or None)
     try:
         table = assess_days(
@@ -152,30 +151,13 @@ def _span(hours: "pd.DataFrame | None", zone: str | None) -> tuple[date, date]:
     return moments[0].date(), moments[-1].date()
 
 
-def _hours(
-    path: Path,
-    file_zone: str,
-    local_zone: str,
-    units: list[str] | None,
-    columns: list[str] | None,
-    date_order: str | None,
-) -> "pd.DataFrame":
-    from parcelwatch.readers.loggers import read_readings
+def _hours(path: Path, logger: Logger, local_zone: str) -> "pd.DataFrame":
     from parcelwatch.rust.assess import local_hours
 
-    table = read_readings(
-        path,
-        timezone=file_zone,
-        units=unit_map(units),
-        columns=column_map(columns),
-        date_order=date_order,
-        kind="station",
-    )
-    first, last = table.frame["time"].min().year, table.frame["time"].max().year
-    if last - first > MAX_YEARS:
-        cause = f"the times run from {first} to {last}; the limit is {MAX_YEARS} years"
-        raise InputError(table.name, cause)
     with show_warnings() as warn, announce_compiling():
-        for warning in table.warnings:
-            warn(warning.describe(table.name))
+        table = logger.read(path, "station", warn)
+        first, last = table.frame["time"].min().year, table.frame["time"].max().year
+        if last - first > MAX_YEARS:
+            cause = f"the times run from {first} to {last}; the limit is {MAX_YEARS} years"
+            raise InputError(table.name, cause)
         return local_hours(table.frame, local_zone)

@@ -1,12 +1,11 @@
 """Options that mean the same to every command that reads satellite scenes."""
 
-import math
 from datetime import date
 from typing import Annotated, Any
 
 import typer
 
-from parcelwatch.commands.options import _day
+from parcelwatch.commands.options import finite, parse_day
 
 LAST_CLASS = 11
 MAX_BUFFER_M = 1_000
@@ -24,12 +23,6 @@ def class_numbers(text: str) -> tuple[int, ...]:
     return tuple(sorted({int(word) for word in words}))
 
 
-def _finite(metres: float | None) -> float | None:
-    if metres is not None and math.isnan(metres):
-        raise typer.BadParameter("give a number of metres")
-    return metres
-
-
 def _not_positive(offset: int | None) -> int | None:
     # The wrong sign would give believable but far too low NDVI.
     if offset and offset > 0:
@@ -40,7 +33,7 @@ def _not_positive(offset: int | None) -> int | None:
 
 
 def date_option(name: str, what: str) -> Any:
-    return typer.Option(name, parser=_day, metavar="DATE", help=what)
+    return typer.Option(name, parser=parse_day, metavar="DATE", help=what)
 
 
 Scenes = Annotated[
@@ -52,7 +45,7 @@ Buffer = Annotated[
         metavar="METRES",
         min=0,
         max=MAX_BUFFER_M,
-        callback=_finite,
+        callback=finite,
         help="Shrink parcels by this and take the pixel centres inside. "
         "Without it, only pixels wholly inside count.",
     ),

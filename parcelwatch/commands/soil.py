@@ -1,6 +1,5 @@
 """The `soil cycles`, `soil backtest` and `soil schedule` commands."""
 
-import math
 from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
@@ -11,17 +10,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from parcelwatch.claims.settings import Preset
-from parcelwatch.commands.frost import Output, Plot, PresetName, Readings
-from parcelwatch.commands.outputs import require_outputs
+from parcelwatch.commands.options import finite
+from parcelwatch.commands.outputs import Output, Plot, require_outputs
 from parcelwatch.commands.progress import announce_compiling, say, show_warnings
 from parcelwatch.commands.reading_options import (
     Columns,
     DateOrder,
+    Logger,
+    PresetName,
+    Readings,
     Timezone,
     Units,
-    column_map,
     first_test_moment,
-    unit_map,
 )
 from parcelwatch.errors import InputError
 from parcelwatch.soil.cycle import Method, Verdict
@@ -33,17 +33,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Judge irrigation cycles, and say when to water.")
 
-
-def _finite(value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise typer.BadParameter("give a number")
-    return value
-
-
 RootDepth = Annotated[
-    float | None, typer.Option(min=1, metavar="CM", callback=_finite, help="Of the crop's roots.")
+    float | None, typer.Option(min=1, metavar="CM", callback=finite, help="Of the crop's roots.")
 ]
-Line = Annotated[float | None, typer.Option(callback=_finite, help="In the probe's unit.")]
+Line = Annotated[float | None, typer.Option(callback=finite, help="In the probe's unit.")]
 SaxSize = Annotated[int | None, typer.Option(min=3, max=16, help="One classifier, no ensemble.")]
 
 
@@ -75,8 +68,8 @@ def cycles(
     from parcelwatch.soil.confusion import confusion
     from parcelwatch.soil.study import confusion_line, cycle_table, judge_probe
 
-    files = SoilFiles(timezone, date_order)
-    probes = files.probes(readings, unit_map(units), column_map(columns))
+    files = SoilFiles(Logger(timezone, units, columns, date_order))
+    probes = files.probes(readings)
     sheet = _sheet(files, probes) if plot else None
     with show_warnings() as warn:
         records = Records(probes, timezone, date_order, warn)
@@ -132,9 +125,9 @@ def backtest(
     from parcelwatch.soil.series import probe_series
     from parcelwatch.soil.study import backtest_table
 
-    files = SoilFiles(timezone, date_order)
+    files = SoilFiles(Logger(timezone, units, columns, date_order))
     start = first_test_moment(test_from, files.zone)
-    probes = files.probes(readings, unit_map(units), column_map(columns))
+    probes = files.probes(readings)
     sheet = _sheet(files, probes) if plot else None
     if (last := max(frame["time"].max() for frame in probes.values())) < start:
         raise InputError(str(readings), f"it ends at {files.spell(last)}, before --test-from")
@@ -178,8 +171,8 @@ def schedule(
     from parcelwatch.soil.forecast import advise
     from parcelwatch.soil.study import judge_probe, schedule_table
 
-    files = SoilFiles(timezone, date_order)
-    probes = files.probes(readings, unit_map(units), column_map(columns))
+    files = SoilFiles(Logger(timezone, units, columns, date_order))
+    probes = files.probes(readings)
     sheet = _sheet(files, probes) if plot else None
     method, advice = _method(preset, None, None, None), {}
     with announce_compiling():

@@ -1,14 +1,14 @@
 """What the `soil` commands read and write."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from pathlib import Path
 
 import pandas as pd
 
 from parcelwatch.commands.progress import say, show_warnings
+from parcelwatch.commands.reading_options import Logger
 from parcelwatch.errors import InputError
-from parcelwatch.readers.loggers import Kind, read_readings
 from parcelwatch.readers.loggers.zones import zone_named
 from parcelwatch.readers.report import Report
 from parcelwatch.soil.series import STRAY_YEARS, stray_readings
@@ -18,18 +18,16 @@ from parcelwatch.writers import write_table
 
 @dataclass(frozen=True)
 class SoilFiles:
-    timezone: str | None
-    date_order: str | None
+    logger: Logger
 
     @property
     def zone(self) -> tzinfo:
         """In which times are shown."""
-        return zone_named(self.timezone or "UTC", Report("--timezone"))
+        return zone_named(self.logger.timezone or "UTC", Report("--timezone"))
 
-    def probes(
-        self, path: Path, units: dict[str, str], columns: dict[str, str]
-    ) -> dict[str, pd.DataFrame]:
-        probes = split_probes(self._read(path, "probe", units, columns))
+    def probes(self, path: Path) -> dict[str, pd.DataFrame]:
+        with show_warnings() as warn:
+            probes = split_probes(self.logger.read(path, "probe", warn).frame)
         for probe, frame in probes.items():
             if len(times := frame["time"][stray_readings(frame)]):
                 say(
@@ -39,7 +37,9 @@ class SoilFiles:
         return probes
 
     def rain(self, path: Path) -> pd.Series:
-        frame = self._read(path, "station", {}, {})
+        gauge = replace(self.logger, units=None, columns=None)  # those describe the probes' file
+        with show_warnings() as warn:
+            frame = gauge.read(path, "station", warn).frame
         if "precipitation" not in frame:
             raise InputError(str(path), "there is no column of rain, such as 'rain_mm'")
         return frame.set_index("time")["precipitation"]
@@ -55,19 +55,3 @@ class SoilFiles:
 
     def spell(self, moment: datetime) -> str:
         return moment.astimezone(self.zone).isoformat(timespec="seconds")
-
-    def _read(
-        self, path: Path, kind: Kind, units: dict[str, str], columns: dict[str, str]
-    ) -> pd.DataFrame:
-        table = read_readings(
-            path,
-            timezone=self.timezone,
-            units=units,
-            columns=columns,
-            date_order=self.date_order,
-            kind=kind,
-        )
-        with show_warnings() as warn:
-            for warning in table.warnings:
-                warn(warning.describe(table.name))
-        return table.frame

@@ -60,9 +60,9 @@ def extract_signals(
     output = Path(output)
     source = parcels if isinstance(parcels, pd.DataFrame) else Path(parcels)
     inputs = [source] if isinstance(source, Path) else []
-    _require_output(output, (".csv", ".parquet"), inputs)
+    require_writable(output, inputs=inputs, endings=(".csv", ".parquet"))
     if parcels_out:
-        _require_output(parcels_out, (".gpkg", ".geojson"), inputs)
+        require_writable(parcels_out, inputs=inputs, endings=(".gpkg", ".geojson"))
     progress("Reading parcels", 0)
     register = read_parcels(
         source,
@@ -116,12 +116,6 @@ def extract_signals(
         if work.is_dir() and not any(work.iterdir()):
             work.rmdir()
     return count
-
-
-def _require_output(path: Path, suffixes: tuple[str, ...], inputs: list[Path]) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise InputError(str(path), f"the output's name must end in {' or '.join(suffixes)}")
-    require_writable(path, inputs=inputs)
 
 
 def _current(frame: pd.DataFrame, day: date) -> NDArray[np.bool_]:
