@@ -34,7 +34,7 @@ from parcelwatch.readers.report import (
     require_size,
 )
 from parcelwatch.readers.table_formats import read_table
-from parcelwatch.readers.tables import PARQUET_MAGIC, frame_cells
+from parcelwatch.readers.tables import PARQUET_MAGIC, frame_cells, with_index_columns
 from parcelwatch.readers.workbooks import XLS_MAGIC
 from parcelwatch.readers.xml_formats import looks_like_xml, read_xml
 
@@ -117,9 +117,8 @@ def _from_frame(frame: pd.DataFrame, wanted: Wanted, report: Report) -> Layer:
     if not isinstance(frame, gpd.GeoDataFrame) or frame.active_geometry_name is None:
         raise report.refuse("the table has no geometry; pass a GeoDataFrame")
     if callable(wanted):
-        sample = pd.DataFrame(frame.head(SAMPLE_ROWS).drop(columns=frame.active_geometry_name))
-        levels = [name for name in frame.index.names if name and name not in frame.columns]
-        wanted = wanted(sample.reset_index(levels).reset_index(drop=True))
+        sample = with_index_columns(frame.head(SAMPLE_ROWS)).reset_index(drop=True)
+        wanted = wanted(pd.DataFrame(sample.drop(columns=frame.active_geometry_name)))
     geometry = frame.geometry.to_numpy().copy()  # cleaning overwrites the array
     return Layer(frame_cells(frame, wanted, report), geometry, frame.crs)
 

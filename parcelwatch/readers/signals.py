@@ -19,8 +19,8 @@ from parcelwatch.readers.ndvi_scale import stored_values, unscale
 from parcelwatch.readers.report import Mask, Report, Rows, quoted, require_count
 from parcelwatch.readers.signal_layouts import long_batches
 from parcelwatch.readers.tables import MAX_ROWS
+from parcelwatch.weather.times import DAY_S
 
-SECONDS_PER_DAY = 86_400
 # Values that agree to half of the fourth decimal are the same observation.
 SAME_NDVI = 0.00005
 
@@ -100,7 +100,7 @@ def read_signals(
         ndvi = ndvi[~repeated]
         days = days[~repeated]
         parcel = parcel[~repeated]
-    seconds = np.multiply(days, SECONDS_PER_DAY, dtype=np.int64).view("datetime64[s]")
+    seconds = np.multiply(days, DAY_S, dtype=np.int64).view("datetime64[s]")
     columns = {"row": rows, "parcel_id": parcel, "date": seconds, "ndvi": ndvi}
     if spread is not None:
         columns["ndvi_std"] = spread if repeated is None else spread[~repeated]

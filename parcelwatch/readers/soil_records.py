@@ -5,27 +5,22 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from parcelwatch.readers.cells import identifiers, matches
+from parcelwatch.readers.cells import identifiers
 from parcelwatch.readers.columns import Column
-from parcelwatch.readers.loggers.stamps import read_stamps
-from parcelwatch.readers.loggers.zones import ASK, to_utc, zone_named
+from parcelwatch.readers.cycle_labels import read_labels
+from parcelwatch.readers.loggers.stamps import read_typed_stamps
+from parcelwatch.readers.loggers.zones import typed_to_utc
 from parcelwatch.readers.report import Report, Rows, quoted
 from parcelwatch.readers.tables import read_filled
+from parcelwatch.soil.confusion import Label
 
 PROBE = Column("probe_id", ("probe_id", "probe"), required=False)
 LOG = [PROBE, Column("start", ("start", "from")), Column("end", ("end", "to", "stop"))]
-LABELS = [
-    PROBE,
-    Column("time", ("time", "peak")),
-    Column("verdict", ("verdict", "label", "valid", "is_valid")),
-]
-VALID, INVALID = "(?i)^(valid|true|yes|1)$", "(?i)^(invalid|false|no|0)$"
-UNJUDGED = "(?i)^(open)?$"
 
 
 @dataclass(frozen=True)
@@ -42,59 +37,41 @@ class Records:
         rows, cells = read_filled(path, LOG, report)
         starts, ends = (self._times(cells[key], rows, report) for key in ("start", "end"))
         report.errors(rows, ends < starts, "the irrigation ends before it starts")
-        return {
-            probe: sorted(zip(starts[own], ends[own], strict=True))
-            for probe, own in self._by_probe(cells, rows, report).items()
-        }
-
-    def labels(self, path: Path) -> dict[str, list[tuple[datetime, bool]]]:
-        report = Report(str(path))
-        rows, cells = read_filled(path, LABELS, report)
-        times, words = self._times(cells["time"], rows, report), cells["verdict"]
-        valid = matches(words, VALID)
-        judged = valid | matches(words, INVALID)
-        if matches(words, UNJUDGED).all():
-            raise report.refuse("no row has the verdict valid or invalid")
-        report.errors(
-            rows,
-            ~judged & ~matches(words, UNJUDGED),
-            lambda at: f"the verdict {quoted(words[at])} is neither valid nor invalid",
-        )
-        return {
-            probe: sorted(zip(times[own & judged], valid[own & judged].tolist(), strict=True))
-            for probe, own in self._by_probe(cells, rows, report).items()
-        }
-
-    def _by_probe(
-        self, cells: dict[str, pa.Array], rows: Rows, report: Report
-    ) -> dict[str, np.ndarray]:
+        log = pd.DataFrame({"start": starts, "end": ends}, rows)
+        if PROBE.key in cells:
+            log[PROBE.key] = identifiers(cells[PROBE.key]).to_pylist()
+            report.errors(rows, log[PROBE.key].eq("").to_numpy(), "the probe id is empty")
         report.raise_errors()
-        if PROBE.key not in cells:
-            return dict.fromkeys(self.probes, np.ones(len(rows), bool))
-        ids = identifiers(cells[PROBE.key]).to_numpy(zero_copy_only=False)
-        report.errors(rows, ids == "", "the probe id is empty")
-        report.raise_errors()
-        if not (shared := set(ids).intersection(self.probes)):
-            raise report.refuse(f"no probe here, such as {quoted(ids[0])}, is in the readings")
-        if (strange := ~np.isin(ids, list(shared))).any():
+        return self._by_probe(log, report)
+
+    def labels(self, path: Path) -> dict[str, list[Label]]:
+        table = read_labels(path, timezone=self.timezone, date_order=self.date_order)
+        for warning in table.warnings:
+            self.warn(warning.describe(table.name))
+        return self._by_probe(table.frame, Report(table.name))
+
+    def _by_probe(self, table: pd.DataFrame, report: Report) -> dict[str, list[Any]]:
+        """The other columns, as sorted tuples. The index holds the file's rows."""
+        if PROBE.key not in table:
+            return dict.fromkeys(self.probes, _tuples(table))
+        known = table[PROBE.key].isin(list(self.probes))
+        strange = table.loc[~known, PROBE.key].sort_index()
+        if not known.any():
+            first = quoted(strange.iloc[0])
+            raise report.refuse(f"no probe here, such as {first}, is in the readings")
+        if len(strange):
             self.warn(
-                f"{report.name}, row {rows[strange][0]}: {quoted(ids[strange][0])} is not in the "
-                f"readings; rows of such probes are left out ({strange.sum():,})"
+                f"{report.name}, row {strange.index[0]}: {quoted(strange.iloc[0])} is not in the "
+                f"readings; rows of such probes are left out ({len(strange):,})"
             )
-        return {probe: ids == probe for probe in shared}
+        groups = table[known].groupby(PROBE.key)
+        return {str(probe): _tuples(own.drop(columns=PROBE.key)) for probe, own in groups}
 
     def _times(self, cells: pa.Array, rows: Rows, report: Report) -> pd.DatetimeIndex:
-        clock, offset = read_stamps(cells, rows, self.date_order, report)
-        seconds, local = clock - offset, ~np.isnan(clock) & np.isnan(offset)
-        if local.any():
-            if self.timezone is None:
-                raise report.refuse(f"the time has no time zone; {ASK}", int(rows[local][0]))
-            zone = zone_named(self.timezone, report)
-            seconds[local] = to_utc(clock[local], rows[local], rows[local], zone, report)
-        report.errors(
-            rows,
-            np.isnan(seconds),
-            lambda at: f"the time {quoted(cells[at])} is unreadable, ambiguous or out of line",
-        )
-        report.raise_errors()
+        clock, offset = read_typed_stamps(cells, rows, self.date_order, report)
+        seconds = typed_to_utc(clock, offset, rows, self.timezone, report)
         return pd.to_datetime(seconds.astype("int64"), unit="s", utc=True)
+
+
+def _tuples(table: pd.DataFrame) -> list[Any]:
+    return sorted(table.itertuples(index=False, name=None))

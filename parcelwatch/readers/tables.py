@@ -33,7 +33,9 @@ def read_batches(source: Path | pd.DataFrame, wanted: Wanted, report: Report) ->
     if isinstance(source, pd.DataFrame):
         cells = frame_cells(source, wanted, report)
         yield Batch(
-            np.arange(1, len(source) + 1, dtype=np.int32), cells, Header(_titles(_flat(source)))
+            np.arange(1, len(source) + 1, dtype=np.int32),
+            cells,
+            Header(_titles(with_index_columns(source))),
         )
         return
     head = first_bytes(source, report, count=SAMPLE_BYTES, max_bytes=MAX_TABLE_BYTES)
@@ -62,33 +64,30 @@ def read_filled(
     path: Path, wanted: Wanted, report: Report, max_rows: int = MAX_ROWS
 ) -> tuple[Rows, dict[str, pa.Array]]:
     """A small table at once, as texts, without its empty rows."""
-    batches, count = [], 0
+    rows, parts, count = [], [], 0
     for batch in read_batches(path, wanted, report):
         count += len(batch.rows)
         require_count(count, max_rows, "rows", report)
-        if len(batch.rows):
-            batches.append(batch)
-    if not batches:
+        cells = {key: texts(column) for key, column in batch.cells.items()}
+        filled = np.any([matches(column, ".") for column in cells.values()], axis=0)
+        if filled.any():
+            rows.append(batch.rows[filled])
+            parts.append({key: column.filter(filled) for key, column in cells.items()})
+    if not rows:
+        report.raise_errors()
         raise report.refuse("the file holds no rows")
-    rows = np.concatenate([batch.rows for batch in batches])
-    cells = {
-        key: pa.concat_arrays([texts(batch.cells[key]) for batch in batches])
-        for key in batches[0].cells
-    }
-    filled = np.any([matches(column, ".") for column in cells.values()], axis=0)
-    if not filled.any():
-        raise report.refuse("the file holds no rows")
-    return rows[filled], {key: column.filter(filled) for key, column in cells.items()}
+    columns = {key: pa.concat_arrays([part[key] for part in parts]) for key in parts[0]}
+    return np.concatenate(rows), columns
 
 
 def frame_cells(frame: pd.DataFrame, wanted: Wanted, report: Report) -> dict[str, pa.Array]:
     """The wanted columns of a table in memory, where a named index counts as a column."""
-    frame = _flat(frame)
+    frame = with_index_columns(frame)
     located = locate(columns_for(wanted, _titles(frame)), _titles(frame), report)
     return {key: from_pandas(frame.iloc[:, position]) for key, position in located.items()}
 
 
-def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+def with_index_columns(frame: pd.DataFrame) -> pd.DataFrame:
     levels = [name for name in frame.index.names if name and name not in frame.columns]
     return frame.reset_index(levels) if levels else frame
 

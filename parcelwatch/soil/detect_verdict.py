@@ -10,9 +10,9 @@ import pandas as pd
 from parcelwatch.soil.cycle import Water
 from parcelwatch.soil.detect_shape import Shape
 from parcelwatch.soil.series import Floats
+from parcelwatch.weather.times import HOUR_S
 
 Irrigations = Sequence[tuple[datetime, datetime]]
-HOUR_S = 3600
 RAIN_LEAD_S = 6 * HOUR_S
 LONGEST_RAIN_INTERVAL_S = 25 * HOUR_S
 WETTING_RAIN_MM = 4.0

@@ -44,7 +44,7 @@ def judge_probe(
     word_length: int | None = None,
     dead_band: bool = True,
 ) -> Judged:
-    """Root depth, rain and irrigations serve the default; the rest, the paper's methods."""
+    """Rain and irrigations serve the default; `labels` and what follows, the paper's methods."""
     series = probe_series(frame, root_depth_cm=root_depth_cm)
     if method == Method.DEFAULT:
         found = find_cycles(series, rain=rain, irrigations=irrigations)
@@ -56,6 +56,7 @@ def judge_probe(
         alphabet=alphabet,
         word_length=word_length,
         dead_band=dead_band,
+        root_depth_cm=root_depth_cm,
     )
     return Judged(series, cycles, "" if cycles else "The paper's segmentation finds no wetting.")
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from parcelwatch.readers.cells import matches
 from parcelwatch.readers.dates import DAY_NUMBER_OF_EPOCH, DAY_NUMBERS, NO_DAY, days_by_order
 from parcelwatch.readers.loggers.day_order import days_in_order, strayed
-from parcelwatch.readers.report import Report, Rows
+from parcelwatch.readers.report import Report, Rows, quoted
+from parcelwatch.weather.times import DAY_S
 
-DAY_S = 86_400
 Seconds = NDArray[np.float64]  # NaN where unknown
 
 STAMP = (
@@ -50,6 +50,20 @@ def joined(dates: pa.Array, clocks: pa.Array) -> pa.Array:
     ):
         clocks = pc.replace_substring_regex(clocks, pattern, replacement)
     return pc.binary_join_element_wise(dates, clocks, " ")
+
+
+def read_typed_stamps(
+    cells: pa.Array, rows: Rows, date_order: str | None, report: Report
+) -> tuple[Seconds, Seconds]:
+    """As `read_stamps`, for a table that people keep, from which no row may be left out."""
+    clock, offset = read_stamps(cells, rows, date_order, report)
+    report.errors(
+        rows,
+        np.isnan(clock),
+        lambda at: f"the time {quoted(cells[at])} is unreadable, or out of line with the others",
+    )
+    report.raise_errors()
+    return clock, offset
 
 
 def read_stamps(

@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import numpy as np
 import pandas as pd
 
-from parcelwatch.readers.loggers.stamps import DAY_S, Seconds
+from parcelwatch.readers.loggers.stamps import Seconds
 from parcelwatch.readers.report import Mask, Report, Rows, quoted
+from parcelwatch.weather.times import DAY_S, HOUR_S
 
-HOUR_S = 3600
 OFFSET = re.compile(r"(?:UTC|GMT)?\s*(?:([+-])(0?\d|1[0-4])(?::?([0-5]\d))?)?|Z", re.IGNORECASE)
 ASK = "give --timezone, such as Europe/Rome, UTC, or +01:00 for a clock that never changes"
 
@@ -23,6 +23,23 @@ def zone_named(name: str, report: Report) -> tzinfo:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise report.refuse(f"the time zone {quoted(name)} is unknown; {ASK}") from None
+
+
+def typed_to_utc(
+    clock: Seconds, offset: Seconds, rows: Rows, zone_name: str | None, report: Report
+) -> Seconds:
+    """Times that people typed: they follow no rhythm that could settle a repeated hour."""
+    seconds, local = clock - offset, ~np.isnan(clock) & np.isnan(offset)
+    if local.any():
+        if not zone_name:
+            raise report.refuse(f"the time has no time zone; {ASK}", int(rows[local][0]))
+        zone = zone_named(zone_name, report)
+        summer, winter = (_localised(clock[local], zone, summer=flag) for flag in (True, False))
+        cause = f"the time does not occur exactly once in {zone}; write it with its offset"
+        report.errors(rows[local], summer != winter, cause)
+        seconds[local] = summer
+    report.raise_errors()
+    return seconds
 
 
 def to_utc(clock: Seconds, series: Rows, rows: Rows, zone: tzinfo, report: Report) -> Seconds:

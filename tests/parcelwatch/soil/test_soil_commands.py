@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 from parcelwatch.commands.soil import app
 from parcelwatch.errors import InputError
 from parcelwatch.readers.soil_records import Records
+from parcelwatch.soil.cycle import Method
+from parcelwatch.soil.study import judge_probe
 from parcelwatch.soil.synthetic import simulate_probe
 
 COLUMNS = ["probe_id", "start", "peak", "consumption_start", "end", "verdict", "reason"]
@@ -78,9 +80,34 @@ def test_options_that_do_not_fit(words):
         ("start,end\n2024-05-02 10:00,2024-05-02 12:00", "row 2: the time has no time zone"),
         ("start,end\n2024-05-02T10:00Z,2024-05-02T09:00Z", "row 2: the irrigation ends before"),
         ("probe_id,start,end\nb,2024-05-02T10:00Z,2024-05-02T12:00Z", "no probe here"),
+        ("start,end\n2024-05-02T10:00Z,2024-05-02T12:00Z,late", "row 2: the row has 3 cells"),
     ],
 )
 def test_a_log_that_cannot_be_used(tmp_path, text, cause):
     (tmp_path / "log.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
         Records(["a"]).irrigations(tmp_path / "log.csv")
+
+
+def test_a_typed_time_that_the_clock_skips_does_not_shift_the_others(tmp_path):
+    rows = [f"2024-03-31 {hour:02}:10,2024-03-31 {hour:02}:50" for hour in (2, 8, 14)]
+    (tmp_path / "log.csv").write_text("\n".join(["start,end", *rows]))
+    with pytest.raises(InputError, match="row 2: the time does not occur exactly once"):
+        Records(["a"], "Europe/Rome").irrigations(tmp_path / "log.csv")
+
+
+def test_the_command_takes_labels_as_people_type_them(tmp_path):
+    rows = ["a,2024-05-03,Sí", "b,2024-05-03,no", "a,2024-05-09,open", "a,2024-05-12,"]
+    (tmp_path / "labels.csv").write_text("\n".join(["sensor,date,valid", *rows]), "utf-8")
+    warnings = []
+    labels = Records(["a"], "UTC", warn=warnings.append).labels(tmp_path / "labels.csv")
+    assert labels == {"a": [(datetime(2024, 5, 3, 23, 59, 59, tzinfo=UTC), True)]}
+    blank, stranger = warnings
+    assert "row 5: there is no verdict" in blank
+    assert "row 3: 'b' is not in the readings" in stranger
+
+
+def test_the_papers_cycles_are_those_of_the_root_zone_that_is_forecast(probe):
+    judged = judge_probe(probe.frame, Method.RULES, root_depth_cm=20)
+    root = pd.Series(judged.series.root, judged.series.times)
+    assert [c.peak_moisture for c in judged.cycles] == [root[c.peak] for c in judged.cycles] != []
