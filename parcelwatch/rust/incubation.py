@@ -18,16 +18,12 @@ class Symptoms(NamedTuple):
     clamped: bool  # the equation's days lay outside what has been observed
 
 
-def incubation_days(max_c: float, min_c: float, *, full_sun: bool = False) -> float:
+def incubation_days(max_c: float, min_c: float) -> float:
     """From the means of the daily highest and lowest temperatures."""
-    if full_sun:
-        return 93.27 - 0.99 * max_c - 1.51 * min_c
     return 103.01 - 0.98 * max_c - 2.10 * min_c
 
 
-def expected_symptoms(
-    daily: pd.DataFrame, *, today: date, full_sun: bool = False
-) -> Symptoms | None:
+def expected_symptoms(daily: pd.DataFrame, *, today: date) -> Symptoms | None:
     """For the earliest infection day whose symptoms are still ahead or under a week old."""
     oldest = today - timedelta(LONGEST_DAYS + DAYS_STILL_NEWS)
     recent = days_between(daily, oldest, today + timedelta(1))
@@ -37,7 +33,7 @@ def expected_symptoms(
         first, stop = dates.searchsorted([day - timedelta(DAYS_AVERAGED), day])
         if stop - first < DAYS_NEEDED:
             continue
-        days = incubation_days(*extremes_c[first:stop].mean(axis=0), full_sun=full_sun)
+        days = incubation_days(*extremes_c[first:stop].mean(axis=0))
         expected_on = day + timedelta(round(min(max(days, SHORTEST_DAYS), LONGEST_DAYS)))
         if (today - expected_on).days < DAYS_STILL_NEWS:
             return Symptoms(day, expected_on, not SHORTEST_DAYS <= days <= LONGEST_DAYS)

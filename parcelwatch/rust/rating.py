@@ -50,13 +50,8 @@ def rate(scheme: Scheme, word: str) -> Rating:
     )
 
 
-def remedies(scheme: Scheme, word: str) -> list[tuple[str, int, int]]:
-    """Each site attribute that alone would lower the level, with the levels it would leave."""
-    return [(keys[0], low, high) for keys, low, high in joint_remedies(scheme, word, 1)]
-
-
 def joint_remedies(scheme: Scheme, word: str, size: int) -> list[tuple[tuple[str, ...], int, int]]:
-    """The same for `size` changes at once. By default, two site bits share one level."""
+    """Each `size` site attributes that together lower the level, with the levels they leave."""
     now, found = rate(scheme, word), []
     changeable = [
         place

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 Values = NDArray[np.float64]
 Positions = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 
 # The paper's 5 points ahead and 3 back, at its step of 15 minutes.
 AHEAD, BACK = timedelta(minutes=75), timedelta(minutes=45)
@@ -25,7 +24,6 @@ class Sections:
     start: Positions
     peak: Positions
     consumption: Positions
-    fall: Mask  # for every point of the series
 
 
 def dead_band_of(values: Values) -> float:
@@ -40,7 +38,7 @@ def segment(values: Values, step: timedelta, *, dead_band: bool = False) -> Sect
     ahead, back = (max(1, round(span / step)) for span in (AHEAD, BACK))
     if len(values) <= ahead + back:
         nothing = np.empty(0, np.int64)
-        return Sections(nothing, nothing, nothing, np.zeros(len(values), bool))
+        return Sections(nothing, nothing, nothing)
     forward, backward = np.zeros((2, len(values)))
     forward[:-ahead] = values[ahead:] - values[:-ahead]
     backward[back:] = values[:-back] - values[back:]
@@ -53,7 +51,7 @@ def segment(values: Values, step: timedelta, *, dead_band: bool = False) -> Sect
     if dead_band:
         kept = values[peak] - values[start] >= MIN_RISE
         start, peak = start[kept], peak[kept]
-    return Sections(start, peak, *_falls(forward, backward, start, peak, band, dead_band))
+    return Sections(start, peak, _fall_ends(forward, backward, start, peak, band, dead_band))
 
 
 @njit(cache=True, nogil=True)
@@ -77,19 +75,17 @@ def _fences(slopes: Values, margin: float) -> tuple[float, float]:
 
 
 @njit(cache=True, nogil=True)
-def _falls(
+def _fall_ends(
     forward: Values, backward: Values, start: Positions, peak: Positions, band: float, strict: bool
-) -> tuple[Positions, Mask]:
-    """The paper's outliers: slopes beyond the quartile fences of their own drying spell."""
-    consumption, fall = peak.copy(), np.zeros(len(forward), np.bool_)
+) -> Positions:
+    """A fall lasts while its slopes lie beyond the quartile fences of their own drying spell."""
+    consumption = peak.copy()
     for section in range(len(start)):
         end = start[section + 1] if section + 1 < len(start) else len(forward)
         low = _fences(forward[peak[section] : end], band)[0]
         high = np.inf if strict else _fences(backward[peak[section] : end], band)[1]
         for at in range(peak[section], end):
-            fall[at] = forward[at] < low or backward[at] > high
-            if fall[at] and consumption[section] == at:
-                consumption[section] += 1
-            elif strict and not fall[at]:
+            if forward[at] >= low and backward[at] <= high:
                 break
-    return consumption, fall
+            consumption[section] += 1
+    return consumption

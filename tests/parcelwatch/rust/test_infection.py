@@ -87,9 +87,8 @@ def test_the_range_holds_the_index_without_gaps():
     assert whole["index_low"].between(gappy["index_low"] - 1e-9, gappy["index_high"] + 1e-9).all()
 
 
-def test_incubation_equations():
+def test_the_incubation_equation():
     assert incubation_days(28, 18) == pytest.approx(37.77)
-    assert incubation_days(28, 18, full_sun=True) == pytest.approx(38.37)
 
 
 @pytest.mark.parametrize(

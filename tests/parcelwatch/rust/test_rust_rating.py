@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from parcelwatch.rust.rating import bit_of, explain, in_english, joint_remedies, rate, remedies
+from parcelwatch.rust.rating import bit_of, explain, in_english, joint_remedies, rate
 from parcelwatch.rust.scheme import LEVEL_NAMES, Scheme, SchemeError, build_scheme, default_scheme
 
 SCHEME = default_scheme()
@@ -79,8 +79,8 @@ def test_a_sparse_codebook_decodes_by_distance_and_ties_go_up():
 
 
 def test_remedies():
-    assert remedies(SCHEME, "1001?1") == [("pd", 2, 3)]
-    assert remedies(SCHEME, "101111") == []
+    assert joint_remedies(SCHEME, "1001?1", 1) == [(("pd",), 2, 3)]
+    assert joint_remedies(SCHEME, "101111", 1) == []
     assert joint_remedies(SCHEME, "101111", 2) == [(("pd", "sa"), 3, 3)]
 
 

@@ -100,7 +100,8 @@ def test_trp_matches_naive_scores_and_votes(seed):
 
 
 def test_segmentation_matches_the_naive_one():
-    x = wavy(1, 900)
+    draining = np.interp(np.arange(450) % 150, (0, 10, 14, 150), (20, 30, 26, 20))
+    x = np.concatenate([draining + np.random.default_rng(1).normal(0, 0.01, 450), wavy(1, 900)])
     ahead = np.array([x[i + 5] - x[i] if i + 5 < len(x) else 0 for i in range(len(x))])
     back = np.array([x[i - 3] - x[i] if i >= 3 else 0 for i in range(len(x))])
     groups = groupby(range(len(x)), lambda i: ahead[i] > 0 > back[i])
@@ -115,4 +116,9 @@ def test_segmentation_matches_the_naive_one():
             fall[peak:end] |= slopes > upper + 1.5 * (upper - lower)
     sections = segment(x, timedelta(minutes=15))
     assert (sections.start.tolist(), sections.peak.tolist()) == (valleys, peaks[1:])
-    assert sections.fall.tolist() == fall.tolist()
+    ends = [*valleys[1:], len(x)]
+    drying = [
+        next((i for i in range(peak, end) if not fall[i]), end)
+        for peak, end in zip(peaks[1:], ends, strict=True)
+    ]
+    assert sections.consumption.tolist() == drying != peaks[1:]
