@@ -7,10 +7,12 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from parcelwatch.claims.series import Series
+from parcelwatch.claims.series import Series, offsets_from_counts
 from parcelwatch.readers.report import Report
 from parcelwatch.readers.signals import SignalTable
 from parcelwatch.seasons import LONGEST_SEASON, Window, infer_windows
+
+PACKING_PASSES = 8
 
 Span = tuple[date, date]
 
@@ -52,15 +54,28 @@ def split_by_season(
         if window := windows.get(_year(season)):
             inside &= (dates >= np.datetime64(window.start)) & (dates <= np.datetime64(window.end))
         used |= inside
-        own = slice(None) if inside.all() else inside  # a view, where a mask would copy
-        series = (
-            Series.from_observations(owner[own], dates[own], values[own], parcel_count=len(rows))
-            for values in measures
-        )
+        owner[~inside] = -1
+        series = (_packed(owner, dates, values, len(rows)) for values in measures)
         seasons.append(SeasonSignals(_year(season), rows, *series))
     if not used.all():
         _report_unused(signals, used, windows)
     return seasons
+
+
+def _packed(owner: np.ndarray, dates: np.ndarray, values: np.ndarray, count: int) -> Series:
+    """A share of the parcels at a time, as sorting takes several times the memory of its result."""
+    parts, step = [], count // PACKING_PASSES + 1
+    for first in range(0, count, step):
+        size = min(step, count - first)
+        own = np.flatnonzero((owner >= first) & (owner < first + size))
+        parts.append(
+            Series.from_observations(owner[own] - first, dates[own], values[own], parcel_count=size)
+        )
+    return Series(
+        offsets_from_counts(np.concatenate([part.counts for part in parts])),
+        np.concatenate([part.days for part in parts]),
+        np.concatenate([part.values for part in parts]),
+    )
 
 
 def _year(season: float) -> int | None:
