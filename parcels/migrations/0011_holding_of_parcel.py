@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('core', '0006_invitation'),
-        ('parcels', '0010_run_tiles'),
+        ("core", "0006_invitation"),
+        ("parcels", "0010_run_tiles"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='parcel',
-            index=models.Index(fields=['id'], include=('holding',), name='holding_of_parcel'),
+            model_name="parcel",
+            index=models.Index(fields=["id"], include=("holding",), name="holding_of_parcel"),
         ),
     ]
