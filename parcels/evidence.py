@@ -11,33 +11,36 @@ from parcels.nearby import nearest_first
 from parcels.packing import CURVE_POINT, OBSERVATION, unpack_columns
 
 
-def observed_series(parcel: Parcel) -> dict[str, list]:
-    stored = parcel.signals.filter(kind=Signal.NDVI).values_list("observations", flat=True)
-    return unpack_columns(stored.first() or b"", OBSERVATION)
+def scored_curve(assessment: Assessment) -> dict[str, Any]:
+    """With what the cloud filter left out, and the bands that are known."""
+    curves = unpack_columns(assessment.curves, CURVE_POINT)
+    found: dict[str, Any] = {"dates": curves["dates"], "ndvi": curves["ndvi"]}
+    found["outliers"] = unpack_columns(assessment.outliers, OBSERVATION)
+    for band, crop in ("claimed", assessment.crop_group), ("suggested", assessment.suggested_crop):
+        mean, std = curves[f"{band}_mean"], curves[f"{band}_std"]
+        is_known = any(value is not None for value in mean)
+        found[band] = {"crop": crop, "mean": mean, "std": std} if is_known else None
+    return found
 
 
 def evidence_for(actor: Actor, claim: Claim) -> dict[str, Any]:
     """`claim` comes from `assessed_for`. Other farms' parcels are not named to a farmer."""
-    found: dict[str, Any] = {"claimed": None, "suggested": None, "nearest_peers": [], "peers": []}
-    found["outliers"] = unpack_columns(
-        claim.assessment.outliers if claim.assessment else b"", OBSERVATION
-    )
     assessment = claim.assessment
-    observed = observed_series(claim.parcel)
-    found["chips"] = chip_days(claim.parcel, observed["dates"])
-    if assessment is None:
-        return found | observed
-    curves = unpack_columns(assessment.curves, CURVE_POINT)
-    found |= {"dates": curves["dates"], "ndvi": curves["ndvi"]}
-    for band, crop in ("claimed", assessment.crop_group), ("suggested", assessment.suggested_crop):
-        mean, std = curves[f"{band}_mean"], curves[f"{band}_std"]
-        if any(value is not None for value in mean):
-            found[band] = {"crop": crop, "mean": mean, "std": std}
-    if actor.role in STAFF:
+    found: dict[str, Any] = {"assessment": assessment and assessment.pk}
+    found |= scored_curve(assessment) if assessment else _unscored_curve(claim.parcel)
+    found["chips"] = chip_days(claim.parcel, found["dates"] + found["outliers"]["dates"])
+    found["nearest_peers"] = found["peers"] = []
+    if assessment and actor.role in STAFF:
         others = Parcel.objects.visible_to(actor).filter(season=claim.parcel.season_id)
         found["nearest_peers"] = _nearest_peers(others, assessment)
         found["peers"] = _peers(others, claim, assessment)
     return found
+
+
+def _unscored_curve(parcel: Parcel) -> dict[str, Any]:
+    stored = parcel.signals.filter(kind=Signal.NDVI).values_list("observations", flat=True)
+    nothing = {"outliers": unpack_columns(b"", OBSERVATION), "claimed": None, "suggested": None}
+    return unpack_columns(stored.first() or b"", OBSERVATION) | nothing
 
 
 def _nearest_peers(others: QuerySet[Parcel], assessment: Assessment) -> list[dict[str, Any]]:

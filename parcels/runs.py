@@ -42,6 +42,8 @@ def rescore(actor: Actor, season: Season) -> Run | None:
 @transaction.atomic
 def request_due_runs() -> None:
     due = Season.objects.filter(current_run__outdated_at__lte=timezone.now() - NEIGHBOURS_WAIT)
+    # Behind a newer run, the old one's preset and last day would undo that run.
+    due = due.exclude(pk__in=Run.objects.unfinished().values("season"))
     for run in Run.objects.filter(pk__in=due.values("current_run")).defer("insight"):
         request_run(Actor.operator(run.organisation), run.season, Preset(run.preset), run.until)
         Run.objects.filter(pk=run.pk).update(outdated_at=None)

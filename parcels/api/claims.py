@@ -62,6 +62,7 @@ class NearestPeerSerializer(PeerSerializer, SeriesSerializer):
 
 
 class EvidenceSerializer(SeriesSerializer):
+    assessment = serializers.IntegerField(allow_null=True, help_text="The one that it belongs to.")
     outliers = SeriesSerializer(help_text="Left out by the cloud filter.")
     claimed = BandSerializer(allow_null=True)
     suggested = BandSerializer(allow_null=True)
@@ -104,7 +105,7 @@ class ClaimViewSet(WithDistances, SpatialViewSet):
     @extend_schema(request=WithdrawalSerializer)
     @action(detail=True, methods=["post"])
     def withdraw(self, request: Request, pk: str) -> Response:
-        """Withdraw the claim. This adds a version, and the season is scored without it."""
+        """Withdraw the claim. This adds a version, and the next run leaves the claim out."""
         withdraw(self.actor, self.get_object(), **self.validated(WithdrawalSerializer))
         return self.retrieve(request, pk)
 

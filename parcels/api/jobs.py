@@ -73,7 +73,7 @@ class NewRunSerializer(serializers.Serializer):
 
 
 class RunViewSet(JobViewSet):
-    """Scoring runs, newest first. Every import and amendment starts one by itself."""
+    """Scoring runs, newest first. Every import that changes a season starts one by itself."""
 
     queryset = Run.objects.select_related("season").defer("insight")
     serializer_class = RunSerializer

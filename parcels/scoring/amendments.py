@@ -14,6 +14,7 @@ from parcels.packing import CURVE_POINT
 from parcels.runs import rescore
 from parcels.scoring import tables
 from parcels.scoring.assessments import store_assessments
+from parcels.scoring.pruning import replaced_by
 from parcels.scoring.steps import load_norms
 from parcels.topics import CLAIM_AMENDED, CLAIM_CHANGED
 from parcelwatch.claims.findings import assess_tile
@@ -37,19 +38,23 @@ def rescore_claims(claim_ids: list[int]) -> None:
 
 def note_amended_meanwhile(run_ids: list[int]) -> None:
     """A run reads a claim long before it is published."""
-    for run_id, season_id in Run.objects.filter(pk__in=run_ids).values_list("pk", "season"):
-        if not Run.objects.filter(season=season_id, pk__gt=run_id).unfinished().exists():
-            amended = _unscored(run_id).filter(parcel__season=season_id, version__gt=1)
-            in_run = Exists(Assessment.objects.filter(run=run_id, claim=OuterRef("pk")))
-            amended = amended.filter(Q(withdrawn=False) | in_run)
-            pending.note(CLAIM_AMENDED, amended.values_list("pk", flat=True))
+    for run in Run.objects.filter(pk__in=run_ids).only("season"):
+        amended = _unscored(run.pk).filter(parcel__season=run.season_id, version__gt=1)
+        in_run = Exists(Assessment.objects.filter(run=run.pk, claim=OuterRef("pk")))
+        amended = amended.filter(Q(withdrawn=False) | in_run)
+        if Run.objects.filter(season=run.season_id, pk__gt=run.pk).unfinished().exists():
+            # An import's many amendments can wait for that run. Those that had a verdict cannot.
+            amended = amended.filter(_scored_in(replaced_by(run)))
+        pending.note(CLAIM_AMENDED, amended.values_list("pk", flat=True))
+
+
+def _scored_in(run_ids: list[int]) -> Exists:
+    present = {"claim": OuterRef("pk"), "claim_version": OuterRef("version")}
+    return Exists(Assessment.objects.filter(run__in=run_ids, **present))
 
 
 def _unscored(run_id: int) -> QuerySet[Claim]:
-    scored = Assessment.objects.filter(
-        run=run_id, claim=OuterRef("pk"), claim_version=OuterRef("version")
-    )
-    return Claim.objects.filter(~Exists(scored))
+    return Claim.objects.filter(~_scored_in([run_id]))
 
 
 def _rescore_in(season: Season, tile: RunTile) -> None:

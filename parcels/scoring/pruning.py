@@ -10,8 +10,13 @@ def prune_after(run_ids: list[int]) -> None:
     for run in Run.objects.filter(pk__in=run_ids).only("season"):
         run.tiles.update(claims=b"", similarity=b"")
         earlier = Run.objects.filter(season=run.season_id, pk__lt=run.pk)
-        outgoing = earlier.exclude(verdict_counts=None).order_by("-pk").values("pk")[:1]
-        discard(list(earlier.exclude(pk__in=outgoing).values_list("pk", flat=True)))
+        discard(list(earlier.exclude(pk__in=replaced_by(run)).values_list("pk", flat=True)))
+
+
+def replaced_by(run: Run) -> list[int]:
+    """The id of the run that was current before, if any."""
+    published = Run.objects.filter(season=run.season_id, pk__lt=run.pk).exclude(verdict_counts=None)
+    return list(published.order_by("-pk").values_list("pk", flat=True)[:1])
 
 
 def discard(run_ids: list[int]) -> None:

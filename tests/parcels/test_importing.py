@@ -6,15 +6,17 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from pyproj import Geod
 
-from parcels.evidence import observed_series
 from parcels.importing import signals as signal_import
 from parcels.models import Claim, ClaimVersion, Import, Parcel, Run, Season, Signal
+from parcels.packing import OBSERVATION, unpack_columns
 from parcelwatch.errors import InputError
 from tests.harness.farmland import DATES, PARCELS, WRONG, register, signals
 
 
 def series_of(parcel_id, year=2024):
-    found = observed_series(Parcel.objects.get(parcel_id=parcel_id, season__year=year))
+    stored = Signal.objects.filter(parcel__parcel_id=parcel_id, parcel__season__year=year)
+    packed = stored.filter(kind=Signal.NDVI).values_list("observations", flat=True).first()
+    found = unpack_columns(packed or b"", OBSERVATION)
     return dict(zip(found["dates"], found["ndvi"], strict=True))
 
 

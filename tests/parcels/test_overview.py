@@ -125,6 +125,14 @@ def test_a_change_that_commits_after_a_later_one_is_seen_and_read_once():
     assert confirmed_elsewhere()[0] is after
 
 
+def test_changes_in_a_restored_backup_are_read_though_their_transactions_lie_ahead(agency):
+    decide(agency.actor, claim(WRONG), "confirmed")
+    ClaimChange.objects.update(transaction_id=2**40)
+    assert_same_answers(agency.client(), ["status=confirmed"])
+    decide(agency.actor, claim("001"), "confirmed")
+    assert_same_answers(agency.client(), ["status=confirmed"])
+
+
 def test_outlines_are_those_that_postgis_draws(empty):
     field = shapely.box(11.0145, 48.0065, 11.0155, 48.0075)
     shapes = [

@@ -37,6 +37,7 @@ export async function takePrefetched(id) {
   return loading;
 }
 
-export async function hasChanged({ claim, reviews }) {
+export async function hasChanged({ claim, reviews, evidence }) {
+  if (evidence.assessment !== claim.assessment) return true; // scored between the two answers
   return JSON.stringify(await fetchRecord(claim.id)) !== JSON.stringify({ claim, reviews });
 }

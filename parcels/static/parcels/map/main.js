@@ -76,10 +76,12 @@ async function onChanged() {
   pollLater();
 }
 
+/** The counts come first, so that the next poll notices a verdict that the rest just missed. */
 async function reloadAll() {
+  // The open case explains the season's lock date.
+  [seasons] = await Promise.all([getAll("seasons/"), loadSummary()]);
   loadTiles();
-  seasons = await getAll("seasons/"); // the open case explains the lock date
-  await Promise.all([panel.refresh(), loadSummary(), loadQueue()]);
+  await Promise.all([panel.refresh(), loadQueue()]);
 }
 
 function fitCase(options) {
