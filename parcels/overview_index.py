@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from core.places import Box
 from core.vector_tiles import Integers
 from parcels.overview_table import (
     EDGES,
@@ -21,7 +22,6 @@ from parcels.packing import MARKER_KINDS
 from parcelwatch.claims.marker_kinds import Marker
 
 Filters = dict[str, Any]
-Box = tuple[float, float, float, float]
 
 BLOCK_ROWS = 128
 MAX_GAP_ROWS = 20_000

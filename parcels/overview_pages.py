@@ -9,10 +9,11 @@ import numpy as np
 from django.db.models import BooleanField, Field, FloatField, Func, Value
 
 from core.api.statements import Slot, Statement, array_text, pk_in_slot
+from core.places import Box
 from core.vector_tiles import Integers
 from parcels.models import Parcel
 from parcels.overview import Overview
-from parcels.overview_index import Box, ClaimIndex, Filters
+from parcels.overview_index import ClaimIndex, Filters
 from parcels.overview_table import EDGES
 
 

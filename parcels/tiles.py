@@ -7,6 +7,7 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Case, F, QuerySet, When
 
+from core.places import Box
 from core.vector_tiles import EXTENT
 from parcels.models import Status
 
@@ -89,8 +90,8 @@ def outline_limit(zoom: int) -> int | None:
     return MAX_OUTLINES if zoom >= OUTLINES_FROM_ZOOM else 0
 
 
-def tile_box(zoom: int, x: int, y: int, margin: float) -> tuple[float, float, float, float]:
-    """West, south, east and north. `margin` is a share of the tile's width."""
+def tile_box(zoom: int, x: int, y: int, margin: float) -> Box:
+    """`margin` is a share of the tile's width."""
     west, north = _corner(zoom, x - margin, y - margin)
     east, south = _corner(zoom, x + 1 + margin, y + 1 + margin)
     return west, south, east, north

@@ -7,6 +7,7 @@ from django import forms
 from django.core.validators import RegexValidator
 from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Coalesce, Collate, Upper
+from django_filters.constants import EMPTY_VALUES
 from django_filters.utils import translate_validation
 from django_filters.widgets import BooleanWidget
 from rest_framework.request import Request
@@ -142,3 +143,11 @@ def filtered_claims(request: Request) -> QuerySet[Claim]:
     if not chosen.is_valid():
         raise translate_validation(chosen.errors)
     return chosen.qs
+
+
+def given_filters(request: Request) -> dict[str, Any]:
+    """The parsed values of the filters that `filtered_claims` applies."""
+    form = ClaimFilter(request.query_params, Claim.objects.none()).form
+    if not form.is_valid():
+        raise translate_validation(form.errors)
+    return {name: value for name, value in form.cleaned_data.items() if value not in EMPTY_VALUES}

@@ -6,11 +6,11 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound, PermissionDenied
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.actors import STAFF, Actor
+from core.api.rendering import JSONRenderer
 from core.api.scoped import ScopedViewSet
 from parcels.insight import distances_for, insight_for
 

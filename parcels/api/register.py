@@ -18,7 +18,7 @@ from core.api.spatial import SpatialViewSet
 from core.api.views import WorkSerializer
 from parcels.api.casework import WithCasework
 from parcels.api.drawing import WithDrawing
-from parcels.api.filters import ParcelFilter, filtered_claims
+from parcels.api.filters import ParcelFilter, filtered_claims, given_filters
 from parcels.api.imagery import WithChips
 from parcels.api.insight import WithSeparability
 from parcels.api.parcel_shapes import (
@@ -27,7 +27,6 @@ from parcels.api.parcel_shapes import (
     ParcelSerializer,
     observed_parcel,
 )
-from parcels.api.tiles import given_filters
 from parcels.decisions import set_lock_date
 from parcels.models import Parcel, Run, Season
 from parcels.summary import summarise

@@ -5,16 +5,14 @@ from typing import Any, cast
 
 from django.http import Http404, HttpResponse
 from django.utils.cache import patch_cache_control
-from django_filters.constants import EMPTY_VALUES
-from django_filters.utils import translate_validation
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from core.actors import Actor
 from core.api.negotiation import AnyAccept
-from parcels.api.filters import ClaimFilter, filtered_claims
-from parcels.models import Claim, Season
+from parcels.api.filters import filtered_claims, given_filters
+from parcels.models import Season
 from parcels.overview import overview_filters, overview_for
 from parcels.overview_tiles import overview_tile
 from parcels.tiles import MAX_ZOOM, claims_tile
@@ -29,14 +27,6 @@ class ClaimTileView(APIView):
     def get(self, request: Request, z: int, x: int, y: int) -> HttpResponse:
         """An XYZ tile with the layer `claims`. Takes the filters of claims."""
         return tile_response(_draw, request, z, x, y)
-
-
-def given_filters(request: Request) -> dict[str, Any]:
-    """The parsed values of the filters that `filtered_claims` applies."""
-    form = ClaimFilter(request.query_params, Claim.objects.none()).form
-    if not form.is_valid():
-        raise translate_validation(form.errors)
-    return {name: value for name, value in form.cleaned_data.items() if value not in EMPTY_VALUES}
 
 
 def _draw(request: Request, z: int, x: int, y: int) -> bytes:
