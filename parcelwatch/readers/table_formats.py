@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import shapely
 from numpy.typing import NDArray
 
-from parcelwatch.readers.cells import is_no_value, matches, numbers, texts
+from parcelwatch.readers.cells import matches, numbers, texts
 from parcelwatch.readers.columns import Column
 from parcelwatch.readers.features import SAMPLE_ROWS, Layer, Request
 from parcelwatch.readers.headers import Batch
@@ -99,7 +99,8 @@ def _read(
 
 def _from_wkt(text: pa.Array, report: Report) -> tuple[NDArray[np.object_], str | None]:
     codes = pc.struct_field(pc.extract_regex(text, SRID), "code")
-    distinct = pc.unique(codes.filter(~is_no_value(text))).to_pylist()
+    has_coordinates = matches(text, r"\(")  # any other cell is reported later, by its row
+    distinct = pc.unique(codes.filter(has_coordinates)).to_pylist()
     if len(distinct) > 1:
         raise report.refuse("the geometries do not all name the same SRID; export them in one CRS")
     wkt = pc.replace_substring_regex(text, SRID, "").to_numpy(zero_copy_only=False)

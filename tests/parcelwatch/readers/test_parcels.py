@@ -250,3 +250,10 @@ def test_limits(tmp_path, monkeypatch, module, limit, value, cause):
         archive.write(save(register(), tmp_path / "p.gpkg"), "p.gpkg")
     monkeypatch.setattr(module, limit, value)
     assert cause in problems(tmp_path / "p.zip")[0][1]
+
+
+def test_a_remark_among_geometries_with_an_srid_is_named_by_its_row(tmp_path):
+    path = tmp_path / "p.csv"
+    path.write_text("parcel_id,crop,wkt\na,rye,SRID=4326;POINT(11 48)\nb,rye,to follow\n")
+    with pytest.raises(InputError, match="row 3: the geometry is missing or broken"):
+        read_parcels(path)
