@@ -5,15 +5,12 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
-from django.db import transaction
-from django.utils import timezone
 
 from monitoring.demo.coffee_plots import CLOUD_RIDGE, LEE_SLOPE
-from monitoring.demo.cooperative import operator
-from monitoring.demo.stations import Spot, station_at, times_due
+from monitoring.demo.cooperative import SLUG
+from monitoring.demo.district import operator
+from monitoring.demo.stations import Spot, times_due, top_up
 from monitoring.demo.weather import Climate, weather
-from parcelwatch.weather.station import Station
-from sensors.readings import store_readings
 
 HISTORY = timedelta(days=120)
 ZONE = "America/Costa_Rica"
@@ -31,19 +28,15 @@ RAINY = Climate(
     rain_mm_h=0.7,
 )
 SHELTERED = replace(RAINY, cloudiness=0.65, dryness_c=6, rain_mm_h=1.2)
-RIDGE = Spot("Cloud ridge (synthetic)", CLOUD_RIDGE.longitude, CLOUD_RIDGE.latitude, 1230, 60, 0)
-LEE = Spot("Lee slope (synthetic)", LEE_SLOPE.longitude, LEE_SLOPE.latitude, 980, 60, 0)
+RIDGE = Spot(
+    "Cloud ridge (synthetic)", CLOUD_RIDGE.longitude, CLOUD_RIDGE.latitude, 1230, 60, zone=ZONE
+)
+LEE = Spot("Lee slope (synthetic)", LEE_SLOPE.longitude, LEE_SLOPE.latitude, 980, 60, zone=ZONE)
 CLIMATES = {RIDGE: RAINY, LEE: SHELTERED}
 
 
-@transaction.atomic
 def top_up_coffee_stations() -> None:
-    actor, now = operator(), timezone.now()
-    for spot in CLIMATES:
-        station = station_at(actor, spot, ZONE)
-        readings = readings_since(spot, station.last_reading_at, now)
-        if station.active and readings is not None:
-            store_readings(station, readings)
+    top_up(operator(SLUG), CLIMATES, readings_since)
 
 
 def readings_since(spot: Spot, last_at: datetime | None, now: datetime) -> pd.DataFrame | None:
@@ -51,8 +44,7 @@ def readings_since(spot: Spot, last_at: datetime | None, now: datetime) -> pd.Da
     times = times_due(spot, last_at, now, HISTORY)
     if times.empty:
         return None
-    place = Station(spot.name, spot.latitude, spot.longitude, spot.altitude_m, ZONE)
-    frame = weather(place, CLIMATES[spot], times)
+    frame = weather(spot.place, CLIMATES[spot], times)
     if spot == RIDGE:
         frame["precipitation"] += SHOWER_MM * (times.tz_convert(ZONE).hour == SHOWER_HOUR)
         is_wet = (frame["relative_humidity"] >= WET_LEAF_HUMIDITY) | (frame["precipitation"] > 0.5)

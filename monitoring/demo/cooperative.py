@@ -8,13 +8,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from core import pending
-from core.actors import Actor, Role
+from core.actors import Role
 from core.members import set_role
 from core.models import Holding, Job, Organisation, User
 from monitoring.demo import coffee_plots
-from monitoring.demo.district import PASSWORD_LENGTH, USERNAME
-from monitoring.errors import ServiceError
-from monitoring.home import kept_secret
+from monitoring.demo.district import USERNAME, demo_password, name_in_use, operator
 from parcels.importing.uploads import queue_upload
 from parcels.models import Import, Parcel
 from sensors.models import ScoutingRecord, Site
@@ -35,10 +33,8 @@ def load_cooperative(home: Path) -> list[str]:
         organisation.name != NAME
         and not organisation.membership_set.filter(user__username=USERNAME).exists()
     ):
-        raise ServiceError(
-            f"The name {SLUG!r} is in use here. Give the demo another PARCELWATCH_HOME."
-        )
-    actor = operator()
+        raise name_in_use(SLUG)
+    actor = operator(SLUG)
     if not is_loading() and not Parcel.objects.visible_to(actor).exists():
         plots = coffee_plots.plots().assign(season=timezone.now().year)
         file = ContentFile(plots.to_json(drop_id=True).encode(), "plots.geojson")
@@ -48,15 +44,15 @@ def load_cooperative(home: Path) -> list[str]:
         if not User.objects.filter(username=GROWER).exists():
             name = coffee_plots.plots()["holding"].iloc[0]
             farm = Holding.objects.create(organisation=organisation, name=name)
-            password = kept_secret(home, "demo_password")[:PASSWORD_LENGTH]
-            set_role(actor, User.objects.create_user(GROWER, password=password), Role.FARMER, farm)
+            grower = User.objects.create_user(GROWER, password=demo_password(home))
+            set_role(actor, grower, Role.FARMER, farm)
     return [f"Coffee rust: switch to the cooperative, or log in as its farmer, {GROWER}"]
 
 
 @transaction.atomic
 def describe_plots() -> None:
     """Site values and scouting, once the plots are there."""
-    actor, rng = operator(), np.random.default_rng(8)
+    actor, rng = operator(SLUG), np.random.default_rng(8)
     owner = {"organisation": actor.organisation}
     if Site.objects.filter(**owner).exists():
         return
@@ -86,10 +82,6 @@ def describe_plots() -> None:
 
 def is_loading() -> bool:
     """Only at first: later imports are not the demo's to wait for."""
-    actor = operator()
+    actor = operator(SLUG)
     is_busy = Job.objects.visible_to(actor).unfinished().exists()
     return is_busy and not Parcel.objects.visible_to(actor).exists()
-
-
-def operator() -> Actor:
-    return Actor.operator(Organisation.objects.get(slug=SLUG), "demo")

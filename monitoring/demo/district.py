@@ -25,9 +25,9 @@ FILES = {Import.Kind.PARCELS: "parcels.gpkg", Import.Kind.SIGNALS: "signals.parq
 @transaction.atomic
 def load_demo(home: Path) -> list[str]:
     """Queue the demo's files unless they are loaded, and return the lines that give the login."""
-    password = kept_secret(home, "demo_password")[:PASSWORD_LENGTH]
+    password = demo_password(home)
     organisation, is_new = Organisation.objects.get_or_create(slug=SLUG, defaults={"name": NAME})
-    actor = Actor.operator(organisation, "demo")
+    actor = operator()
     if is_new and not User.objects.filter(username=USERNAME).exists():
         user = User.objects.create_user(USERNAME, EMAIL, password)
         set_role(actor, user, Role.ADMIN)
@@ -37,15 +37,23 @@ def load_demo(home: Path) -> list[str]:
         everything.steps.create(position=0, contact=mailbox)
     login = Membership.objects.visible_to(actor).filter(user__username=USERNAME).first()
     if login is None:
-        raise ServiceError(
-            f"The name {SLUG!r} is in use here. Give the demo another PARCELWATCH_HOME."
-        )
+        raise name_in_use(SLUG)
     if not _is_scored() and not Job.objects.visible_to(actor).unfinished().exists():
         for kind, name in FILES.items():
             with (demo_data_dir() / name).open("rb") as file:
                 queue_upload(actor, kind, File(file, name), {})
     shown = password if is_new or login.user.check_password(password) else "(the one you set)"
     return [f"Username: {USERNAME}", f"Password: {shown}"]
+
+
+def demo_password(home: Path) -> str:
+    return kept_secret(home, "demo_password")[:PASSWORD_LENGTH]
+
+
+def name_in_use(slug: str) -> ServiceError:
+    return ServiceError(
+        f"The name {slug!r} is in use here. Give the demo another PARCELWATCH_HOME."
+    )
 
 
 def demo_is_ready() -> bool:
@@ -58,6 +66,10 @@ def demo_is_ready() -> bool:
         return False
     errors = jobs.exclude(error="").order_by("pk").values_list("error", flat=True)
     raise ServiceError(f"The demo could not be loaded. {errors.last() or ''}")
+
+
+def operator(slug: str = SLUG) -> Actor:
+    return Actor.operator(Organisation.objects.get(slug=slug), "demo")
 
 
 def _is_scored() -> bool:

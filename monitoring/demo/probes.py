@@ -9,7 +9,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from core.actors import Actor
-from monitoring.demo.stations import SPOTS, ZONE, Spot, operator, parcels_by_distance
+from monitoring.demo.district import operator
+from monitoring.demo.stations import SPOTS, ZONE, Spot, parcels_by_distance
 from parcelwatch.soil.synthetic import simulate_probe
 from sensors.devices import create_device
 from sensors.models import Device
@@ -28,7 +29,7 @@ class Plot(NamedTuple):
     sticks: bool = False
 
 
-# In the order of SPOTS. The seeds give the scenes of docs/sensor-pages.md at the end of HISTORY.
+# In the order of SPOTS. The seeds give the scenes of docs/fields.md at the end of HISTORY.
 PLOTS = [
     Plot("Hollow sprinklers (synthetic)", "sprinkler", 0),
     Plot("North slope drip (synthetic)", "drip", 6),

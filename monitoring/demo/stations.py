@@ -1,5 +1,6 @@
 """The demo's weather stations, in a cold spell that lasts for as long as the demo runs."""
 
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -12,8 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.actors import Actor
-from core.models import Organisation
-from monitoring.demo.district import SLUG
+from monitoring.demo.district import operator
 from monitoring.demo.weather import Climate, weather
 from parcels.models import Parcel
 from parcelwatch.weather.station import Station
@@ -48,9 +48,16 @@ class Spot(NamedTuple):
     latitude: float
     altitude_m: float
     every_minutes: int
-    pooling_c: float
+    pooling_c: float = 0
     is_silent: bool = False
+    zone: str = ZONE
 
+    @property
+    def place(self) -> Station:
+        return Station(self.name, self.latitude, self.longitude, self.altitude_m, self.zone)
+
+
+Measure = Callable[[Spot, datetime | None, datetime], pd.DataFrame | None]
 
 HOLLOW = Spot("River hollow (synthetic)", 12.662, 48.698, 411, 10, 6.5)
 SPOTS = [
@@ -69,18 +76,22 @@ ORCHARDS = [
 ]
 
 
-@transaction.atomic
 def top_up_stations() -> None:
+    top_up(operator(), SPOTS, readings_since)
+
+
+@transaction.atomic
+def top_up(actor: Actor, spots: Iterable[Spot], measure: Measure) -> None:
     """Store what each station has measured since its last reading."""
-    actor, now = operator(), timezone.now()
-    for spot in SPOTS:
-        station = station_at(actor, spot, ZONE)
-        readings = readings_since(spot, station.last_reading_at, now)
+    now = timezone.now()
+    for spot in spots:
+        station = _station_at(actor, spot)
+        readings = measure(spot, station.last_reading_at, now)
         if station.active and readings is not None:
             store_readings(station, readings)
 
 
-def station_at(actor: Actor, spot: Spot, zone: str) -> Device:
+def _station_at(actor: Actor, spot: Spot) -> Device:
     return Device.objects.visible_to(actor).filter(name=spot.name).first() or create_device(
         actor,
         Device.Kind.STATION,
@@ -88,7 +99,7 @@ def station_at(actor: Actor, spot: Spot, zone: str) -> Device:
         longitude=spot.longitude,
         latitude=spot.latitude,
         altitude_m=spot.altitude_m,
-        timezone=zone,
+        timezone=spot.zone,
     )
 
 
@@ -114,8 +125,7 @@ def readings_since(spot: Spot, last_at: datetime | None, now: datetime) -> pd.Da
             strength = np.maximum(strength, 1 - (grid - last_at) / SPELL_SETS_IN)
         return np.clip(np.asarray(strength), 0, 1)
 
-    place = Station(spot.name, spot.latitude, spot.longitude, spot.altitude_m, ZONE)
-    frame = weather(place, SPRING, times, pooling_c=spot.pooling_c, spell=spell)
+    frame = weather(spot.place, SPRING, times, pooling_c=spot.pooling_c, spell=spell)
     if spot == HOLLOW and last_at is None:
         frame.loc[frame["time"].searchsorted(now - SPIKE_AGO), TEMPERATURE] += 14
         frame = frame[~frame["time"].between(now - GAP_AGO, now - GAP_AGO + GAP)]
@@ -136,7 +146,3 @@ def plant_orchards() -> None:
 def parcels_by_distance(actor: Actor, spot: Spot) -> QuerySet[Parcel]:
     place = Point(spot.longitude, spot.latitude, srid=4326)
     return Parcel.objects.visible_to(actor).order_by(Distance("geometry", place))
-
-
-def operator() -> Actor:
-    return Actor.operator(Organisation.objects.get(slug=SLUG), "demo")
