@@ -1,12 +1,11 @@
 """The Content-Security-Policy: no inline script, and no other server but the base map's."""
 
-from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-View = Callable[[HttpRequest], HttpResponse]
+from core.middleware import View
 
 API_BROWSER_PATH = "/api/docs/"
 

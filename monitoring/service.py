@@ -22,6 +22,9 @@ class Service:
     home: Path
     embedded: tuple[EmbeddedServer, ...]
 
+    def announce(self, queued: str) -> None:
+        print(queued if self.broker_has_workers() else f"{queued} It starts when `serve` does.")
+
     def broker_has_workers(self) -> bool:
         """Whether work that is queued now will be picked up without starting anything.
 

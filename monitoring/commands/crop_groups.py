@@ -1,18 +1,19 @@
 """`import groups`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from monitoring.commands.imports import File
 from monitoring.commands.organisations import Org, operator_of
+from monitoring.service import connected
 from parcelwatch.commands import options
 from parcelwatch.commands.progress import show_warnings
 from parcelwatch.errors import Problem
 
 
 def groups(
-    file: Annotated[Path, typer.Argument(metavar="FILE", show_default=False)],
+    file: File,
     org: Org,
     season: Annotated[
         int | None, typer.Option(metavar="YEAR", help="The season, if not the latest.")
@@ -21,7 +22,6 @@ def groups(
     hcat_level: options.HcatLevel = None,
 ) -> None:
     """Import crop groups: CSV with crop and group, or a EuroCrops mapping."""
-    from monitoring.service import connected
     from parcelwatch.readers.crop_groups import read_crop_groups
 
     table = read_crop_groups(file, hcat=hcat, hcat_level=hcat_level)
@@ -53,5 +53,4 @@ def groups(
             f"Declared codes without a group: {unmapped:,}."
         )
         if changes.run:
-            waiting = "" if service.broker_has_workers() else " It starts when `serve` does."
-            print(f"Scoring is queued.{waiting}")
+            service.announce("Scoring is queued.")

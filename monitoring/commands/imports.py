@@ -1,12 +1,16 @@
 """`import parcels`, `signals`, `readings`, `sites` and `scouting`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from monitoring.commands.organisations import Org, operator_of
+from monitoring.service import connected
 from parcelwatch.commands import options, reading_options
+from parcelwatch.commands.progress import show_progress, show_warnings
 from parcelwatch.errors import Problem
 
 if TYPE_CHECKING:
@@ -65,8 +69,6 @@ def readings(
     date_order: reading_options.DateOrder = None,
 ) -> None:
     """Import a weather station's or soil probes' file. --station creates a new organisation."""
-    from monitoring.service import connected
-    from parcelwatch.commands.progress import show_progress, show_warnings
     from parcelwatch.weather.station import read_station
 
     if station and device:
@@ -85,15 +87,12 @@ def readings(
         from sensors.importing import import_readings
 
         with (
-            show_warnings() as warn,
-            show_progress() as progress,
             operator_of(org, create=bool(station or at)) as actor,
+            _recorded(actor, "readings", file, given) as record,
+            show_progress() as progress,
         ):
             progress("Importing readings", 0)
-            record = _record(actor, "readings", file, given)
             import_readings(actor, record, file, str(file), described)
-            for finding in record.report:
-                warn(Problem(**finding).describe(str(file)))
         print(f"Readings of {org}: {_counts(record)}.")
         if not service.broker_has_workers():
             print("They are assessed when `serve` starts.")
@@ -112,18 +111,12 @@ def scouting(file: File, org: Org) -> None:
 
 
 def _import_records(kind: str, path: Path, slug: str) -> None:
-    from monitoring.service import connected
-    from parcelwatch.commands.progress import show_warnings
-
     with connected():
         from django.conf import settings
         from django.utils.module_loading import import_string
 
-        with show_warnings() as warn, operator_of(slug) as actor:
-            record = _record(actor, kind, path, {})
+        with operator_of(slug) as actor, _recorded(actor, kind, path, {}) as record:
             import_string(settings.IMPORTERS[kind])(actor, record, path, str(path))
-            for finding in record.report:
-                warn(Problem(**finding).describe(str(path)))
         print(f"{record.get_kind_display()} of {slug}: {_counts(record)}.")
 
 
@@ -135,12 +128,14 @@ def _place(text: str) -> list[float]:
     return [longitude, latitude]
 
 
-def _record(actor: "Actor", kind: str, path: Path, given: dict[str, Any]) -> "Import":
+@contextmanager
+def _recorded(actor: "Actor", kind: str, path: Path, given: dict[str, Any]) -> Iterator["Import"]:
+    """The record for an import to fill in. Its findings are shown at the end."""
     from django.utils import timezone
 
     from parcels.models import Import
 
-    return Import(
+    record = Import(
         organisation=actor.organisation,
         requested_by=actor.name,
         kind=kind,
@@ -148,6 +143,10 @@ def _record(actor: "Actor", kind: str, path: Path, given: dict[str, Any]) -> "Im
         options={name: value for name, value in given.items() if value is not None},
         started_at=timezone.now(),
     )
+    yield record
+    with show_warnings() as warn:
+        for finding in record.report:
+            warn(Problem(**finding).describe(str(path)))
 
 
 def _counts(record: "Import") -> str:
@@ -157,27 +156,20 @@ def _counts(record: "Import") -> str:
 def _import(
     kind: str, path: Path, slug: str, given: dict[str, Any], season_start: str | None = None
 ) -> None:
-    from monitoring.service import connected
-    from parcelwatch.commands.progress import show_progress, show_warnings
-
     with connected() as service:
         from parcels.importing import files
         from parcels.models import Run
 
         with (
-            show_warnings() as warn,
-            show_progress() as progress,
             operator_of(slug, create=kind == "parcels", season_start=season_start) as actor,
+            _recorded(actor, kind, path, given) as record,
+            show_progress() as progress,
         ):
             progress(f"Reading {kind}", 0)
-            record = _record(actor, kind, path, given)
             table = files.read(kind, path, str(path), record.options)
             progress("Storing", 0)
             files.store(actor, record, table)
-            for finding in record.report:
-                warn(Problem(**finding).describe(str(path)))
 
         print(f"{'Parcels' if kind == 'parcels' else 'Observations'} of {slug}: {_counts(record)}.")
         if Run.objects.visible_to(actor).unfinished().exists():
-            waiting = "" if service.broker_has_workers() else " It starts when `serve` does."
-            print(f"Scoring is queued.{waiting}")
+            service.announce("Scoring is queued.")

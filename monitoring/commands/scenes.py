@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from monitoring.commands.organisations import Org, operator_of
+from monitoring.service import connected
 from parcelwatch.commands import options, scene_options
 
 
@@ -24,8 +25,6 @@ def scenes(
     forget: Annotated[bool, typer.Option("--forget", help="Stop searching this source.")] = False,
 ) -> None:
     """Have the workers measure the parcels in these scenes, and in any that are added later."""
-    from monitoring.service import connected
-
     address = _absolute(source, must_exist=not forget)
     reading = {
         "collection": collection,
@@ -49,8 +48,7 @@ def scenes(
                 print("This source is searched no more. Its observations stay.")
                 return
             add_source(actor, address, _given(reading), **_given(settings))
-        waiting = "" if service.broker_has_workers() else " It starts when `serve` does."
-        print(f"Extraction is queued, and scoring follows it.{waiting}")
+        service.announce("Extraction is queued, and scoring follows it.")
 
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:

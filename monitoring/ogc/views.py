@@ -7,11 +7,12 @@ from django.http import QueryDict
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.generics import get_object_or_404
 from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from core.api.rendering import JSONRenderer
 from core.api.spatial import GeoJsonRenderer
 from monitoring.ogc.catalogue import COLLECTIONS, Collection
 from monitoring.ogc.description import (

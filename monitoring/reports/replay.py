@@ -6,14 +6,14 @@ from typing import Any
 from django.contrib.gis.geos import GEOSGeometry
 
 from alerts.models import Notice
-from parcels.models import Assessment, Chip, Review
-from parcels.packing import CURVE_POINT, OBSERVATION, unpack_columns
+from parcels.evidence import scored_curve
+from parcels.models import Chip, Review
 
 
 def replay(review: Review) -> dict[str, Any]:
     claim, assessment = review.claim, review.assessment
     versions = list(claim.versions.filter(number__lte=review.claim_version))
-    curve = _curve(assessment) if assessment else None
+    curve = scored_curve(assessment) if assessment else None
     return {
         "review": review,
         "parcel_id": claim.parcel.parcel_id,
@@ -36,17 +36,6 @@ def _outline(review: Review) -> GEOSGeometry:
     later = review.claim.versions.filter(number__gt=review.claim_version)
     former = later.exclude(former_geometry=None).values_list("former_geometry", flat=True)
     return former.first() or review.claim.parcel.geometry
-
-
-def _curve(assessment: Assessment) -> dict[str, Any]:
-    curves = unpack_columns(assessment.curves, CURVE_POINT)
-    found: dict[str, Any] = {"dates": curves["dates"], "ndvi": curves["ndvi"]}
-    found["outliers"] = unpack_columns(assessment.outliers, OBSERVATION)
-    for band, crop in ("claimed", assessment.crop_group), ("suggested", assessment.suggested_crop):
-        mean, std = curves[f"{band}_mean"], curves[f"{band}_std"]
-        is_known = any(value is not None for value in mean)
-        found[band] = {"crop": crop, "mean": mean, "std": std} if is_known else None
-    return found
 
 
 def _chips(review: Review, scored_days: list[date]) -> list[Chip]:
