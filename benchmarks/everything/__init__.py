@@ -1,0 +1,1 @@
+"""Times every route, page and command on synthetic data of a usual size and ten times that."""
