@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
+from django.middleware.csrf import get_token
 
 from core.actors import INSPECTORS, STAFF
 from core.admin.scoped import acting, visible
@@ -23,5 +24,9 @@ def season_context(request: HttpRequest) -> dict[str, Any]:
     return site.each_context(request) | {
         "season": seasons.get(year),
         "seasons": seasons,
-        "config": {"season": year, "mayEdit": actor.may_write(INSPECTORS)},
+        "config": {
+            "season": year,
+            "mayEdit": actor.may_write(INSPECTORS),
+            "csrfToken": get_token(request),
+        },
     }

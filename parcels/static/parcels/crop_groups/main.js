@@ -1,11 +1,11 @@
 // Sends edits, uploads and copies to the REST API, and says what each did.
 
-import { get, post, send } from "../map/api.js";
+import { get } from "../map/api.js";
 import { byId, config, element } from "../map/dom.js";
+import { write } from "../map/writes.js";
 import { discardEdits, edits, search, showCodes } from "./table.js";
 
 const path = `seasons/${config.season}/crop-groups/`;
-const csrfToken = byId("edit").elements.csrfmiddlewaretoken.value;
 
 const load = async () => showCodes((await get(path)).results);
 
@@ -53,17 +53,16 @@ function onSubmit(id, request) {
 
 onSubmit("edit", async () => {
   const sent = [...edits];
-  const changes = await post(path, { groups: Object.fromEntries(sent) }, csrfToken);
+  const changes = await write(path, { groups: Object.fromEntries(sent) });
   // What was typed while the request was under way is still unsaved.
   for (const [crop, group] of sent) if (edits.get(crop) === group) edits.delete(crop);
   return changes;
 });
-onSubmit("copy", (form) => post(`${path}copy/`, { source: form.source.value }, csrfToken));
+onSubmit("copy", (form) => write(`${path}copy/`, { source: form.source.value }));
 onSubmit("upload", (form) => {
   const body = new FormData(form);
   if (!form.hcat.files.length) ["hcat", "hcat_level"].forEach((name) => body.delete(name));
-  const headers = { "X-CSRFToken": csrfToken };
-  return send(`/api/v1/${path}upload/`, { method: "POST", headers, body });
+  return write(`${path}upload/`, body);
 });
 
 byId("discard").addEventListener("click", discardEdits);

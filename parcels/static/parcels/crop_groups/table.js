@@ -1,11 +1,11 @@
 // The table of codes, and the edits in it that are not saved yet.
 
 import { byId, config, element } from "../map/dom.js";
+import { number } from "../map/format.js";
 
 export const edits = new Map(); // a group, or null, by code
 let rows = [];
 
-const number = (value) => value.toLocaleString(document.documentElement.lang);
 const total = (codes) => codes.reduce((sum, code) => sum + code.claims, 0);
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -42,7 +42,7 @@ function coverage(declared) {
     "Unmapped: %s of %s declared codes, and %s of %s claims. Each is compared under its own name.",
   );
   const counts = [unmapped.length, declared.length, total(unmapped), total(declared)];
-  return interpolate(text, counts.map(number));
+  return interpolate(text, counts.map((count) => number(count)));
 }
 
 function rowOf(code) {

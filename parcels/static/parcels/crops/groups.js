@@ -1,8 +1,9 @@
 // Suggested crop groups, their evidence, and applying one.
 
-import { get, post } from "../map/api.js";
+import { get } from "../map/api.js";
 import { byId, config, element } from "../map/dom.js";
 import * as format from "../map/format.js";
+import { write } from "../map/writes.js";
 import { formatAuc } from "./matrix.js";
 
 /** `onApply` is given the promise of the change. */
@@ -46,5 +47,5 @@ async function apply({ name, crops }) {
   const { results } = await get(path);
   const codes = results.filter((use) => crops.includes(use.group ?? use.crop));
   const groups = Object.fromEntries(codes.map((use) => [use.crop, name]));
-  return post(path, { groups }, document.querySelector("[name=csrfmiddlewaretoken]").value);
+  return write(path, { groups });
 }

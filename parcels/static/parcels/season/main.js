@@ -1,8 +1,9 @@
 // Shows a season's dashboard, and sends an administrator's lock date and sample.
 
-import { get, send } from "../map/api.js";
+import { get } from "../map/api.js";
 import { byId, config, element, showText } from "../map/dom.js";
 import { day, moment, number } from "../map/format.js";
+import { onSubmit, write } from "../map/writes.js";
 
 const path = `seasons/${config.season}/`;
 const language = document.documentElement.lang;
@@ -84,31 +85,17 @@ async function load() {
   byId("dashboard").hidden = false;
 }
 
-function onSubmit(id, method, address, isWanted = () => true) {
-  const form = byId(id);
-  form?.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (!isWanted()) return;
-    const [button, fault] = form.querySelectorAll("button, [role=alert]");
-    const { csrfmiddlewaretoken: token, ...given } = Object.fromEntries(new FormData(form));
-    const headers = { "Content-Type": "application/json", "X-CSRFToken": token };
-    const body = JSON.stringify(given, (_, value) => (value === "" ? null : value));
-    button.disabled = true;
-    showText(fault, null);
-    try {
-      await send(`/api/v1/${address}`, { method, headers, body });
-      await load();
-    } catch (error) {
-      showText(fault, error.message);
-    } finally {
-      button.disabled = false;
-    }
-  });
+async function save(address, fields, method) {
+  const given = Object.entries(fields).map(([name, value]) => [name, value || null]);
+  await write(address, Object.fromEntries(given), method);
+  await load();
 }
 
 const mayReplace = () =>
   !hasSample || confirm(gettext("Replace the sample? The audit trail keeps every draw."));
 
-onSubmit("lock", "PATCH", path);
-onSubmit("draw", "POST", `${path}sample/`, mayReplace);
+if (byId("lock")) {
+  onSubmit(byId("lock"), (fields) => save(path, fields, "PATCH"));
+  onSubmit(byId("draw"), (fields) => mayReplace() && save(`${path}sample/`, fields));
+}
 load().catch((error) => showText(byId("loading"), error.message));

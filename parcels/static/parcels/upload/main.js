@@ -1,14 +1,15 @@
 // Uploads a file once, previews it, and imports it as often as its choices need correcting.
 
-import { get, latestOnly, post } from "../map/api.js";
+import { get, latestOnly } from "../map/api.js";
 import { byId, config, showText } from "../map/dom.js";
+import { write } from "../map/writes.js";
 import { isLogger, loggerChoices, showLogger } from "./logger.js";
 import { choices, forgetChoices, reading, showPlace, showPreview } from "./preview.js";
 import { follow } from "./result.js";
 import { sendFile } from "./transfer.js";
 
 const form = byId("import");
-const csrfToken = form.elements.csrfmiddlewaretoken.value;
+const { csrfToken } = config;
 const megabytes = (bytes) =>
   (bytes / 1e6).toLocaleString(undefined, { maximumSignificantDigits: 3 });
 
@@ -109,7 +110,7 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const kind = form.elements.kind.value;
   const chosen = isRecords() ? { kind } : isLogger() ? loggerChoices() : choices();
-  exclusively(async () => follow(await post("imports/", { upload: token, ...chosen }, csrfToken)));
+  exclusively(async () => follow(await write("imports/", { upload: token, ...chosen })));
 });
 
 addEventListener("dragover", (event) => event.preventDefault());
