@@ -1,5 +1,9 @@
 """The synthetic demo district in the real service, and browser tabs that are logged in to it."""
 
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+
 import httpx
 import pytest
 from playwright.sync_api import expect
@@ -21,22 +25,33 @@ actor = Actor.operator(Organisation.objects.get(slug="{SLUG}"))
 for role in Role.ADMIN, Role.INSPECTOR, Role.ADVISER:
     set_role(actor, User.objects.create_user(f"{SLUG}-{{role}}", password="{PASSWORD}"), role)
 """
+ADD_FARMLAND = f"""
+import sys
+sys.path.append({str(Path(__file__).parents[2])!r})
+
+from core.keys import create_key
+from core.members import set_role
+from core.models import User
+from tests.harness.agency import Agency, Role, register, signals
+
+agency = Agency("{{name}}")
+agency.load("parcels", register())
+agency.load("signals", signals())
+user = User.objects.create_user("{SLUG}-{{name}}", password="{PASSWORD}")
+set_role(agency.actor, user, Role("{{role}}"))
+print(create_key(agency.actor, Role.ADMIN)[1])
+"""
 
 
-@pytest.fixture(scope="session")
-def api(running_service):
-    """An administrator's REST client, once the district is scored."""
+def output(service, *args):
+    done = service.cli(*args)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
 
-    def run(*args):
-        done = running_service.cli(*args)
-        assert done.returncode == 0, done.stderr
-        return done.stdout.strip()
 
-    run("import", "parcels", demo_data_dir() / "parcels.gpkg", "--org", SLUG)
-    run("import", "signals", demo_data_dir() / "signals.parquet", "--org", SLUG)
-    run("manage", "shell", "-c", ADD_PEOPLE)
-    headers = {"Authorization": f"Bearer {run('key', 'create', '--org', SLUG, '--role', 'admin')}"}
-    base_url = f"{running_service.url}/api/v1/"
+@contextmanager
+def client_once_scored(service, key):
+    base_url, headers = f"{service.url}/api/v1/", {"Authorization": f"Bearer {key}"}
     with httpx.Client(
         base_url=base_url, headers=headers, trust_env=False, timeout=TIMEOUT_S
     ) as client:
@@ -44,6 +59,31 @@ def api(running_service):
             lambda: client.get("claims/?status=doubtful").json()["results"], TIMEOUT_S
         )
         yield client
+
+
+@pytest.fixture(scope="session")
+def api(running_service):
+    """An administrator's REST client, once the district is scored."""
+    run = partial(output, running_service)
+    run("import", "parcels", demo_data_dir() / "parcels.gpkg", "--org", SLUG)
+    run("import", "signals", demo_data_dir() / "signals.parquet", "--org", SLUG)
+    run("manage", "shell", "-c", ADD_PEOPLE)
+    key = run("key", "create", "--org", SLUG, "--role", "admin")
+    with client_once_scored(running_service, key) as client:
+        yield client
+
+
+@pytest.fixture
+def own_farmland(running_service):
+    """Makes a small scored organisation, and gives its `api`. `log_in(name)` is its one member."""
+    with ExitStack() as clients:
+
+        def add(name, role):
+            script = ADD_FARMLAND.format(name=name, role=role)
+            key = output(running_service, "manage", "shell", "-c", script).split()[-1]
+            return clients.enter_context(client_once_scored(running_service, key))
+
+        yield add
 
 
 @pytest.fixture

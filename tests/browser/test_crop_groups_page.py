@@ -1,22 +1,23 @@
-"""Crop groups from the command line to the page. Only undeclared codes are mapped, so the
-district's verdicts stay as other tests expect them."""
+"""Crop groups from the command line to the page."""
 
 from playwright.sync_api import expect
 
 from monitoring.locks import wait_until
-from tests.browser.conftest import SLUG
 from tests.harness.service import TIMEOUT_S
 
 MARKUP = "<img src=x>"
 
 
-def test_an_inspector_imports_edits_uploads_and_downloads(log_in, api, running_service, tmp_path):
+def test_an_inspector_imports_edits_uploads_and_downloads(
+    log_in, own_farmland, running_service, tmp_path
+):
+    api = own_farmland("grouper", "inspector")
     file = tmp_path / "groups.csv"
     file.write_text("crop,group\n" + "".join(f"c{n:03},g{n % 40}\n" for n in range(400)))
-    done = running_service.cli("import", "groups", file, "--org", SLUG)
+    done = running_service.cli("import", "groups", file, "--org", "grouper")
     assert "400 added, 0 replaced" in done.stdout, done.stderr
 
-    page = log_in(path="/admin/")
+    page = log_in("grouper", "/admin/")
     page.locator(".tiles").get_by_role("link", name="Crop groups").click()
     expect(page.locator("#coverage")).to_contain_text("Unmapped:")
     expect(page.locator("#codes tr").first).to_have_class("unmapped")

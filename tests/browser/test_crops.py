@@ -43,7 +43,7 @@ def test_an_inspector_reads_the_matrix_and_applies_a_group(api, log_in, season):
     heading = page.get_by_role("rowheader", name=group["name"], exact=True)
     expect(heading).to_be_visible()
     codes = api.get(f"{season}crop-groups/").json()["results"]
-    assert {use["crop"] for use in codes if use["group"] == group["name"]} == set(group["crops"])
+    assert {use["crop"] for use in codes if use["group"]} == set(group["crops"])
 
 
 def test_distances_are_fetched_only_when_opened(api, log_in):

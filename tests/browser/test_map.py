@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from monitoring.locks import wait_until
+from tests.harness.farmland import PARCELS
 from tests.harness.service import TIMEOUT_S
 
 YELLOW, RED, PEER_BLUE = (255, 197, 61), (229, 72, 77), (98, 196, 255)
@@ -253,19 +254,40 @@ def test_the_filters_and_the_legend_narrow_the_queue_and_the_map(api, log_in):
     assert comes_true(lambda: not pixels(page, "#map", YELLOW))
 
 
-def test_the_open_case_follows_a_new_run_and_keeps_what_was_typed(api, log_in):
-    claim = queue_of(api)[0]
-    address = f"claims/{claim['id']}/"
-    page = log_in(path=f"/admin/map/?claim={claim['id']}")
-    page.get_by_label("Reason").fill("Half a thought")
-    api.patch(address, json={"crop": claim["suggested_crop"]}).raise_for_status()
-    assert wait_until(lambda: api.get(address).json()["verdict"], TIMEOUT_S)
+def test_an_amended_claim_gets_its_verdict_by_itself_and_then_follows_a_run(own_farmland, log_in):
+    api = own_farmland("amender", "inspector")
+    (claim,), runs = queue_of(api), api.get("runs/").json()["results"]
+    page = log_in("amender", f"/admin/map/?claim={claim['id']}")
+    expect(page.locator("#case-status")).to_have_text("Doubtful")
+    page.get_by_text("Amend or withdraw").click()
+    page.get_by_label("New crop").fill("maize")
+    page.get_by_role("button", name="Amend claim").click()
+    expect(page.locator("#case-status")).to_have_text("Consistent")
+    expect(legend_count(page, "consistent")).to_have_text(str(PARCELS - 1))
+    assert len(api.get("runs/").json()["results"]) == len(runs)
 
+    page.get_by_label("Reason").fill("Half a thought")
+    api.post("runs/", json={"until": "2024-03-20"}).raise_for_status()
+    address = f"claims/{claim['id']}/"
+    assert comes_true(lambda: api.get(address).json()["verdict"] == "not_assessable")
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")  # polls at once
     expect(page.locator("#toast")).to_contain_text("New results")
-    expect(page.locator("#case-crop")).to_have_text(claim["suggested_crop"])
     expect(page.locator("#case-reason")).to_have_text(api.get(address).json()["reason"])
     expect(page.get_by_label("Reason")).to_have_value("Half a thought")
+
+
+def test_evidence_from_just_before_a_verdict_is_replaced(api, log_in):
+    def answer_as_before_scoring(route):
+        unscored = {"assessment": None, "claimed": None, "suggested": None}
+        route.fulfill(json=route.fetch().json() | unscored)
+
+    claim, page = queue_of(api)[0], log_in(path="/admin/season/")
+    expect(page.locator("#dashboard")).to_be_visible()
+    page.route(f"**/claims/{claim['id']}/evidence/*", answer_as_before_scoring, times=1)
+    with page.expect_response(lambda answer: f"/{claim['id']}/evidence/" in answer.url) as first:
+        page.goto(f"/admin/map/?claim={claim['id']}")
+    assert first.value.json()["claimed"] is None
+    assert comes_true(lambda: len(pixels(page, "#chart", BAND_BLUE)) > 200)
 
 
 def test_an_adviser_on_a_phone_sees_the_evidence_but_cannot_decide(log_in):

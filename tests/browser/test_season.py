@@ -1,11 +1,12 @@
-"""The season's dashboard. The lock is lifted again, since other tests amend claims."""
+"""The season's dashboard."""
 
 from playwright.sync_api import expect
 
 
-def test_an_admin_sets_the_lock_date_and_draws_the_sample(log_in, api):
-    page = log_in("admin", "/admin/season/")
-    page.on("dialog", lambda question: question.accept())  # another test may have drawn a sample
+def test_an_admin_sets_the_lock_date_and_draws_the_sample(log_in, own_farmland):
+    api = own_farmland("sampler", "admin")
+    page = log_in("sampler", "/admin/season/")
+    expect(page.locator("#miss_rate")).to_contain_text("Unknown")
     for date, state in ("2020-05-31", "Locked."), ("", "None is set"):
         page.get_by_label("Last day for changes").fill(date)
         page.get_by_role("button", name="Save").click()
