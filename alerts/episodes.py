@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from alerts import storing
@@ -15,6 +16,7 @@ from alerts.models import Alert, Event
 from alerts.models.episodes import Change, Condition, State
 from core import audit
 from core.actors import Actor
+from core.api.statements import AnyOf
 from core.locks import Space, hold_until_commit, number_for
 
 CONDITION = [each.name for each in Condition._meta.fields]
@@ -59,7 +61,8 @@ def report(
     Worse takes effect at once, and better only once it has lasted for `settle`.
     """
     now = timezone.now()
-    current = open_alerts(organisation_id, kind).filter(subject__in=list(findings))
+    subjects = RawSQL("%s::text[]", [list(findings)])  # `__in` would prepare each one apart
+    current = open_alerts(organisation_id, kind).filter(AnyOf(F("subject"), subjects))
     alerts = {alert.subject: alert for alert in current}
     changes: list[tuple[Alert, Change, bool]] = []
     touched = []

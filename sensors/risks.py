@@ -9,7 +9,7 @@ import orjson
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from psycopg.types.json import Jsonb
+from psycopg.types.json import Json
 
 from core import bulk
 from core.locks import Space, hold_until_commit, number_for
@@ -30,7 +30,8 @@ class Assessed(NamedTuple):
 
 
 DUMPS = partial(orjson.dumps, default=list, option=orjson.OPT_SERIALIZE_NUMPY)
-TYPES = ["int8", "int2", "text", "jsonb", "jsonb", "int8", "float8", "timestamptz", "timestamptz"]
+# Not jsonb, which ANALYZE would sort.
+TYPES = ["int8", "int2", "text", "json", "json", "int8", "float8", "timestamptz", "timestamptz"]
 END_CHANGED = """
     UPDATE sensors_risk AS risk SET until = %(now)s
     FROM incoming
@@ -76,8 +77,8 @@ def store_risks(organisation_id: int, kind: Risk.Kind, assessed: Iterable[Assess
         cursor.execute(UPSERT, values)
 
 
-def _json(value: dict[str, Any]) -> Jsonb:
-    return Jsonb(value, DUMPS)
+def _json(value: dict[str, Any]) -> Json:
+    return Json(value, DUMPS)
 
 
 def end_past_risks(organisation_id: int) -> None:

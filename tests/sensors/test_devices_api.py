@@ -148,6 +148,6 @@ def test_a_full_batch_fits_the_body_limit(client, station):
     assert answer.json()["added"] == 10_000
 
 
-def test_starting_django_loads_no_heavy_library(embedded_servers):
+def test_starting_django_loads_no_heavy_library():
     code = "import django, sys; django.setup(); print({'pandas', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
