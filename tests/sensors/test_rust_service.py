@@ -246,8 +246,7 @@ def test_a_pair_is_offered_when_no_single_change_helps(farm):
     assert (remedy["key"], second["key"], remedy["level_high"]) == ("pd", "sa", 3)
 
 
-def test_an_amended_crop_starts_or_ends_the_rating(farm, monkeypatch):
-    monkeypatch.setattr("parcels.decisions.rescore", lambda actor, season: None)
+def test_an_amended_crop_starts_or_ends_the_rating(farm):
     for name, crop in ("000", "wheat"), ("001", "Café"):
         amend(farm.agency.actor, Parcel.objects.get(parcel_id=name).claim, crop)
     farm.agency.work()
