@@ -14,6 +14,7 @@ RUST_DUE = "sensors.rust"
 CELL_DUE = "sensors.cell"
 # The key is a parcel's id.
 SITE_CHANGED = "sensors.site"
+FROST_LEFT = "sensors.frost_left"  # of this parcel and all later ones
 # The key is an organisation's id.
 SCOUTING_CHANGED = "sensors.scouting"
 # The key is a FIWARE broker's id.

@@ -6,14 +6,15 @@ from django.utils import timezone
 
 from alerts.episodes import Finding, report
 from alerts.kinds import Kind, Severity
-from core import pending
+from core import bulk, pending
+from parcels.models import Parcel
 from parcelwatch.frost.warning import Situation
 from sensors.coverage import parcels_served, split_by_parcels, stations_of
 from sensors.frost.assessment import FrostWarning, assess_parcels, assess_stations
 from sensors.frost.stations import is_fit, update_stations
 from sensors.models import Device, Risk
 from sensors.risks import present_parcels, public_details, take_turn
-from sensors.topics import STATION_CHANGED, STATION_DUE
+from sensors.topics import FROST_LEFT, STATION_CHANGED, STATION_DUE
 
 # The step from an outlook to either of these rings again, at whatever severity.
 PHASES = {Situation.BLIND: 1, Situation.LIVE: 2}
@@ -39,15 +40,27 @@ def watch_stations(station_ids: list[int]) -> None:
         report(organisation_id, Kind.SENSOR, faults)
 
 
-def watch_parcels(organisation_id: int, parcel_ids: list[int] | None = None) -> None:
-    """By default, all of them."""
+def watch_parcels(
+    organisation_id: int, parcel_ids: list[int] | None = None, first: int = 0
+) -> None:
+    """By default, all from the id `first` on. Those beyond one turn follow later."""
     if not stations_of(organisation_id).exists():
         return
     take_turn(organisation_id, Risk.Kind.FROST)
     parcels = present_parcels(organisation_id)
-    if parcel_ids is not None:
-        parcels = parcels.filter(pk__in=parcel_ids)
-    _report(organisation_id, assess_parcels(organisation_id, parcels))
+    if parcel_ids is None:
+        waiting = parcels.filter(pk__gte=first).order_by("pk").values_list("pk", flat=True)
+        parcel_ids = list(waiting[: PARCELS_PER_TURN + 1])
+        pending.note(FROST_LEFT, parcel_ids[PARCELS_PER_TURN:])
+        del parcel_ids[PARCELS_PER_TURN:]
+    chosen = parcels.filter(pk__in=bulk.one_of(parcel_ids))
+    _report(organisation_id, assess_parcels(organisation_id, chosen))
+
+
+def watch_parcels_left(first_ids: list[int]) -> None:
+    firsts = Parcel.objects.filter(pk__in=first_ids).values_list("season__organisation", "pk")
+    for organisation_id, first in sorted(firsts):
+        watch_parcels(organisation_id, first=first)
 
 
 def _within_turn(stations: list[Device]) -> list[Device]:

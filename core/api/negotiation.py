@@ -1,8 +1,10 @@
 """For views that give a file in one format and write the response themselves."""
 
 from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
+
+from core.api.rendering import JSONRenderer
 
 
 class AnyAccept(DefaultContentNegotiation):

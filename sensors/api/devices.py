@@ -9,7 +9,6 @@ from django.utils import timezone
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers, status
 from rest_framework.decorators import action
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
@@ -17,6 +16,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from core.actors import STAFF
 from core.api.paging import MAX_PAGE_SIZE
+from core.api.rendering import JSONRenderer
 from core.api.scoped import VisibleRelation
 from core.api.spatial import BoxFilter, SpatialViewSet, WithGeometry
 from core.errors import ConflictError

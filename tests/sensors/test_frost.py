@@ -272,3 +272,14 @@ def test_the_frost_lock_is_not_held_while_rust_is_rated(orchard, monkeypatch):
     monkeypatch.setattr("alerts.watches.rust.assess_parcels", rate)
     fields.watch_registers([organisation_id])
     assert held == [number_for(organisation_id, Risk.Kind.RUST)]
+
+
+def test_a_large_register_is_assessed_in_turns(orchard, monkeypatch):
+    orchard.report(15, 18, days=5)
+    monkeypatch.setattr(frost, "PARCELS_PER_TURN", 2)
+    orchard.agency.load("parcels", register(2025).iloc[:5])
+    Pending.objects.all().delete()
+    fields.watch_registers([orchard.agency.organisation.pk])
+    assert orchard.levels() == ["none"] * 2
+    orchard.agency.work()
+    assert orchard.levels() == ["none"] * 5
