@@ -5,36 +5,17 @@ station's readings and 180 days of one probe's. Everything else is in proportion
 """
 
 import argparse
-import os
 import re
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks.everything.timing import Timings, print_table
-from benchmarks.live import installation
-from monitoring.service import connected
+from benchmarks.everything.sitting import measure_size
+from benchmarks.everything.timing import print_table
 
 NOT_TIMED = ["parcelwatch demo, whose data has one size", "parcelwatch test"]
 SCALES = {"usual": 1, "large": 10}
-
-
-def measure_size(folder: Path, scale: int, only: re.Pattern[str]) -> tuple[Timings, list[str]]:
-    """The timings, and the routes without one."""
-    files = folder / "files"
-    with installation(folder / "home") as service:
-        service.settings["PARCELWATCH_EMAIL_URL"] = "dummymail://"
-        os.environ.update(service.settings)
-        with connected():
-            from benchmarks.everything import commands, inputs, organisation, routes
-
-            if not (built := folder / "built").exists():
-                inputs.write_inputs(files, scale)
-                organisation.build(service, files, scale)
-                built.touch()
-            timings, skipped = routes.time_routes(files, only)
-            return timings | commands.time_commands(service, files, only), skipped
 
 
 def main() -> None:

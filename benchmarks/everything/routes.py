@@ -24,7 +24,7 @@ from core.models import User
 from monitoring.ogc.catalogue import COLLECTIONS
 from monitoring.urls import api
 from parcels.models import Parcel
-from sensors.models import Device
+from sensors.models import Device, Risk
 from tests.harness.routes import PARAMETER, fill, routes
 
 REPEATS, REPEAT_FOR_S, ONCE_PAST_CPU_S = 3, 0.3, 2.0
@@ -110,6 +110,7 @@ def _parameters(known: dict[str, Any]) -> dict[str, Any]:
     firsts |= dict.fromkeys(["parcel", "claim"], known["claim"])
     ids = {prefix: firsts[view.queryset.model._meta.model_name] for prefix, view, _ in api.registry}
     ids |= {"probes": known["probe"], "inspectors": known["admin"], "revoke": ids["invitations"]}
+    ids["risks"] = Risk.objects.current().values_list("pk", flat=True).last() or 1
     ids |= {"items": known["claim"], "alerts": known["alert"]}
     return {
         **dict.fromkeys(["pk", "id"], ids),
