@@ -46,10 +46,9 @@ def find_draft(actor: Actor, token: str) -> Draft | None:
     return Draft(token, name, path) if path.is_file() else None
 
 
-def remove_stale_drafts() -> None:
-    for path, age_s in _ages_s(list(Path(settings.MEDIA_ROOT).glob("drafts/*/*"))).items():
-        if age_s > KEPT_FOR_S:
-            path.unlink(missing_ok=True)
+def files_older_than(limit_s: float, pattern: str) -> set[Path]:
+    ages_s = _ages_s(list(Path(settings.MEDIA_ROOT).glob(pattern)))
+    return {path for path, age_s in ages_s.items() if age_s > limit_s}
 
 
 def _folder(actor: Actor) -> Path:

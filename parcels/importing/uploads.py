@@ -9,7 +9,7 @@ from django.db import transaction
 
 from core import jobs
 from core.actors import Actor
-from parcels.importing.drafts import Draft, remove_stale_drafts
+from parcels.importing.drafts import KEPT_FOR_S, Draft, files_older_than
 from parcels.models import Import
 from parcels.models.imports import upload_path
 
@@ -34,4 +34,9 @@ def queue_upload(actor: Actor, kind: str, file: File | Draft, options: dict[str,
 def remove_finished_uploads() -> None:
     for record in Import.objects.exclude(file="").exclude(finished_at=None):
         record.file.delete()
-    remove_stale_drafts()
+    # A failed insert leaves a file that no import names. One from a draft starts out as old as it.
+    old = files_older_than(2 * KEPT_FOR_S, "imports/*")
+    waiting = Import.objects.exclude(file="").values_list("file", flat=True)
+    named = {Path(settings.MEDIA_ROOT, name) for name in waiting}
+    for path in (old - named) | files_older_than(KEPT_FOR_S, "drafts/*/*"):
+        path.unlink(missing_ok=True)

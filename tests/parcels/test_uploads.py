@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import DataError
 
 from core.actors import Role
 from parcels.importing.drafts import KEPT_FOR_S, MAX_DRAFTS
-from parcels.importing.uploads import remove_finished_uploads
+from parcels.importing.uploads import queue_upload, remove_finished_uploads
 from parcels.models import Import, Parcel
 from tests.harness.agency import Agency
 from tests.harness.farmland import PARCELS, register, signals
@@ -129,6 +130,20 @@ def test_stale_uploads_are_refused_and_swept(client, kept, monkeypatch):
     assert "Upload the file again" in start(client, token).json()["detail"]
     remove_finished_uploads()
     assert kept() == []
+
+
+def test_a_file_that_no_import_names_is_swept_once_it_is_old(empty, kept, monkeypatch):
+    def queue(kind):
+        return queue_upload(empty.actor, kind, SimpleUploadedFile("fields.csv", b"id"), {})
+
+    waiting, now = queue("parcels"), time.time()
+    with pytest.raises(DataError):
+        queue("a kind too long for its column")
+    remove_finished_uploads()
+    assert len(kept()) == 2
+    monkeypatch.setattr(time, "time", lambda: now + 2 * KEPT_FOR_S + 5)
+    remove_finished_uploads()
+    assert kept() == [Path(waiting.file.path)]
 
 
 def test_the_oldest_uploads_give_way(client, kept):
