@@ -76,6 +76,14 @@ def read_rows(rows: QuerySet[Any, Any], batch_rows: int = BATCH_ROWS) -> Iterato
         yield from cursor.stream(statement, parameters, binary=True, size=batch_rows)
 
 
+def fetch_binary(statement: str, parameters: Any, *, keep_plan: bool = False) -> list[tuple]:
+    """Django's own cursor would have the bytes spelt out in hexadecimal."""
+    connection.ensure_connection()
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        prepare = None if keep_plan else False  # None prepares it once it has run a few times
+        return cursor.execute(statement, parameters, binary=True, prepare=prepare).fetchall()
+
+
 def one_of(values: list[Any], kind: Literal["bigint", "text"] = "bigint") -> RawSQL:
     """For `__in` with more values than a statement may have parameters."""
     return RawSQL(f"SELECT unnest(%s::{kind}[])", [values])

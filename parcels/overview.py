@@ -15,16 +15,18 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from django.db import connection, transaction
 from django.db.models import Q
-from django.db.models.expressions import RawSQL
 
 from core.actors import STAFF, Actor
+from core.bulk import fetch_binary, one_of
+from core.change_log import ChangeLog, Cursor
 from parcels.models import ClaimChange, Season, StoredOverview
 from parcels.overview_index import PICKS, ClaimIndex, Filters, sort_by_place
-from parcels.overview_table import NOBODY, STATUS_WORDS, ClaimTable, fetch_binary
+from parcels.overview_table import NOBODY, STATUS_WORDS, ClaimTable
 
 FILTERS = {"crop", "status", "verdict", "marker", "holding", "assignee", "sample"}
 SEASONS_IN_MEMORY = 8
 MAX_RECENT_CLAIMS = 10_000
+EVERY_CLAIM = 0  # in the log, in place of a claim's id
 
 # The planner may have no statistics of the run yet, and would take it for a single row.
 # Reading by id would jump about the disk.
@@ -33,28 +35,11 @@ PLAN_FOR_A_WHOLE_SEASON = """
     SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off; SET LOCAL enable_sort = off;
     SET LOCAL max_parallel_workers_per_gather = 0
 """
-# Transactions commit in any order, so a reader remembers those that were open when it last looked.
-NEWS = """
-    WITH now AS (
-        SELECT pg_snapshot_xmax(snapshot)::text::int8 AS first_unseen,
-               pg_current_xact_id_if_assigned()::text::int8 AS own,
-               ARRAY(SELECT pg_snapshot_xip(snapshot)::text::int8) AS others
-        FROM pg_current_snapshot() AS snapshot
-    )
-    SELECT (SELECT id FROM parcels_storedoverview WHERE season_id = %(season)s),
-           EXISTS (SELECT FROM parcels_run WHERE season_id = %(season)s),
-           first_unseen, array_remove(others || own, NULL),
-           ARRAY(
-               SELECT claim_id FROM parcels_claimchange
-               WHERE season_id = %(season)s AND transaction_id >= %(first_unseen)s
-                 -- A restored backup brings ids that this server has yet to reach.
-                 AND (transaction_id < first_unseen OR transaction_id = own OR %(first_unseen)s = 0)
-               UNION ALL
-               SELECT claim_id FROM parcels_claimchange
-               WHERE season_id = %(season)s AND transaction_id = ANY(%(open)s::int8[])
-           )
-    FROM now
+KEY_AND_RUNS = """
+    (SELECT id FROM parcels_storedoverview WHERE season_id = %(owner)s),
+    EXISTS (SELECT FROM parcels_run WHERE season_id = %(owner)s)
 """
+CHANGES = ChangeLog("parcels_claimchange", "season_id", "claim_id", KEY_AND_RUNS)
 
 
 @dataclass(frozen=True)
@@ -108,11 +93,13 @@ class Overview:
 
 
 class _News(NamedTuple):
+    cursor: Cursor = Cursor()
+    claim_ids: list[int] = []
     key: uuid.UUID | None = None  # of the stored overview
     is_logged: bool = False  # new claims are not, until the season's first run is queued
-    first_unseen: int = 0
-    open_transactions: list[int] = []
-    claim_ids: list[int] = []
+
+    def continues(self, seen: Self) -> bool:
+        return (self.key, self.cursor.log) == (seen.key, seen.cursor.log)
 
 
 @dataclass
@@ -146,7 +133,7 @@ def overview_for(actor: Actor, season: Season) -> Overview | None:
     overview, seen = slot.held
     if overview:
         news = _news(season, seen)
-        if news.key == seen.key and not news.claim_ids:
+        if news.continues(seen) and not news.claim_ids:
             return overview
     with slot.lock:
         overview, news = _catch_up(season, *slot.held)
@@ -172,10 +159,8 @@ def _slot(season_id: int) -> _Slot:
 
 
 def _news(season: Season, seen: _News) -> _News:
-    since: dict[str, Any] = {"first_unseen": seen.first_unseen, "open": seen.open_transactions}
-    with connection.cursor() as cursor:
-        cursor.execute(NEWS, {"season": season.pk, **since})
-        return _News(*cursor.fetchone())
+    cursor, claim_ids, facts = CHANGES.since(seen.cursor, season.pk)
+    return _News(cursor, claim_ids, *facts)
 
 
 def _catch_up(
@@ -184,15 +169,15 @@ def _catch_up(
     news = _news(season, seen)
     if not news.is_logged:
         return None, _News()
-    if overview and news.key != seen.key:
+    if overview and not news.continues(seen):
         return _catch_up(season, None, _News())
-    if news.key is None and not overview:
+    if EVERY_CLAIM in news.claim_ids or (news.key is None and not overview):
         return Overview.of(ClaimIndex.of(_read_whole(season))), news
     overview = overview or _load(news.key)
     if overview is None:  # a new run has just replaced it
         return _catch_up(season, None, _News())
     if news.claim_ids:
-        changed = Q(pk__in=RawSQL("SELECT unnest(%s::int8[])", [list(set(news.claim_ids))]))
+        changed = Q(pk__in=one_of(list(set(news.claim_ids))))
         overview = overview.updated(ClaimTable.read(season, changed, overview.recent.table.crops))
     return overview, news
 

@@ -6,18 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from core.packed import Columns
 from core.places import Box
+from core.tile_grid import PLACE_BITS, z_order
 from core.vector_tiles import Integers
-from parcels.overview_table import (
-    EDGES,
-    PLACE_BITS,
-    STATUS_WORDS,
-    VERDICT_WORDS,
-    ClaimTable,
-    Columns,
-    narrowed,
-    spans,
-)
+from parcels.overview_table import EDGES, STATUS_WORDS, VERDICT_WORDS, ClaimTable, narrowed, spans
 from parcels.packing import MARKER_KINDS
 from parcelwatch.claims.marker_kinds import Marker
 
@@ -139,15 +132,6 @@ def sort_by_place(table: ClaimTable) -> tuple[ClaimTable, Integers]:
     """Also gives its rows in order of id."""
     table = table.take(np.argsort(z_order(table["x"], table["y"])))
     return table, narrowed(np.argsort(table["pk"]))
-
-
-def z_order(x: Integers, y: Integers) -> NDArray[np.uint64]:
-    """Interleaves the bits of two numbers below 2**32."""
-    spread = np.array([x, y], "u8")
-    for shift in 16, 8, 4, 2, 1:
-        spread |= spread << shift
-        spread &= (2**64 - 1) // (2**shift + 1)  # `shift` ones and zeros in turn
-    return spread[0] << 1 | spread[1]
 
 
 def _runs(starts: Integers, ends: Integers) -> list[slice]:

@@ -4,42 +4,36 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import psycopg
-from django.db import connection
 from django.db.models import F, Q, QuerySet
 from numpy.typing import NDArray
 
 from core.actors import Actor
+from core.bulk import fetch_binary
+from core.packed import Columns, packing, unpacked
+from core.tile_grid import places
 from core.vector_tiles import Integers, Strings
 from parcels.models import Claim, Season, Status
 from parcels.models.runs import VERDICTS
-
-Columns = dict[str, NDArray[Any]]
 
 STATUS_WORDS = Status.values
 VERDICT_WORDS = [None, *dict(VERDICTS)]
 NOBODY = 0
 EDGES = ("west", "south", "east", "north")
-PLACE_BITS = 32  # `x` and `y` number the tiles of this zoom
 
-# What PostgreSQL sends for each claim, and how to read it.
-SENT = {
-    "pk": ("int8send(id)", ">u8"),
-    "holding": (f"int8send(COALESCE(farm, {NOBODY}))", ">u8"),
-    "assignee": (f"int8send(COALESCE(inspector, {NOBODY}))", ">u8"),
-    "sample": ("boolsend(sampled)", "u1"),
-    "status": (f"int4send(array_position(ARRAY{STATUS_WORDS}, status::text) - 1)", ">u4"),
-    "verdict": (
-        f"int4send(COALESCE(array_position(ARRAY{VERDICT_WORDS[1:]}, verdict::text), 0))",
-        ">u4",
-    ),
-    "marker_bits": ("int2send(COALESCE(marker_bits, 0::int2))", ">u2"),
-    "priority": ("float8send(COALESCE(priority, -1))", ">f8"),
-    "longitude": ("float8send(longitude)", ">f8"),
-    "latitude": ("float8send(latitude)", ">f8"),
-    "box": ("box_send(outline::box)", ">f8"),
-    "name_length": ("int4send(octet_length(name))", ">u4"),
-    "names": ("textsend(name)", "u1"),
+LAYOUT = {
+    "pk": ("int8", "id"),
+    "holding": ("int8", f"COALESCE(farm, {NOBODY})"),
+    "assignee": ("int8", f"COALESCE(inspector, {NOBODY})"),
+    "sample": ("bool", "sampled"),
+    "status": ("int4", f"array_position(ARRAY{STATUS_WORDS}, status::text) - 1"),
+    "verdict": ("int4", f"COALESCE(array_position(ARRAY{VERDICT_WORDS[1:]}, verdict::text), 0)"),
+    "marker_bits": ("int2", "COALESCE(marker_bits, 0::int2)"),
+    "priority": ("float8", "COALESCE(priority, -1)"),
+    "longitude": ("float8", "longitude"),
+    "latitude": ("float8", "latitude"),
+    "box": ("box", "outline"),
+    "name_length": ("int4", "octet_length(name)"),
+    "names": ("text", "name"),
 }
 
 
@@ -61,20 +55,15 @@ class ClaimTable:
     def read(cls, season: Season, which: Q, known_crops: list[str]) -> Self:
         """Its `crops` start with `known_crops`."""
         groups = _fetch_by_crop(season, which)
-        columns = {
-            name: np.frombuffer(b"".join(group[at] for group in groups), kind)
-            for at, (name, (_, kind)) in enumerate(SENT.items(), 2)
-        }
+        columns = unpacked(LAYOUT, groups)
         codes = {crop: code for code, crop in enumerate(known_crops)}
-        crops = np.array([codes.setdefault(group[0], len(codes)) for group in groups], "u4")
-        columns["crop"] = np.repeat(crops, [group[1] for group in groups])
+        crops = np.array([codes.setdefault(crop, len(codes)) for *_, crop in groups], "u4")
+        columns["crop"] = np.repeat(crops, [count for *_, count, _crop in groups])
         names = columns.pop("names")
         columns["name_start"] = _starts(columns["name_length"])
         east, north, west, south = columns.pop("box").reshape(-1, 4).T
         columns |= {"west": west, "south": south, "east": east, "north": north}
-        shares = mercator(columns.pop("longitude"), columns.pop("latitude"))
-        for name, share in zip("xy", shares, strict=True):
-            columns[name] = (share * 2**PLACE_BITS).clip(0, 2**PLACE_BITS - 1).astype("u4")
+        columns["x"], columns["y"] = places(columns.pop("longitude"), columns.pop("latitude"))
         return cls({name: narrowed(column) for name, column in columns.items()}, names, list(codes))
 
     @classmethod
@@ -102,11 +91,6 @@ class ClaimTable:
         return (len(STATUS_WORDS) - self["status"]).astype("u8") << 30 | priority
 
 
-def mercator(longitude: NDArray[Any], latitude: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Shares of the world map's width and height, from its top left corner."""
-    return longitude / 360 + 0.5, 0.5 - np.arcsinh(np.tan(np.radians(latitude))) / (2 * np.pi)
-
-
 def spans(starts: Integers, lengths: Integers) -> Integers:
     """The positions in each of several slices."""
     offsets = starts.astype(int) - _starts(lengths).astype(int)
@@ -116,13 +100,6 @@ def spans(starts: Integers, lengths: Integers) -> Integers:
 def narrowed(column: NDArray[Any]) -> NDArray[Any]:
     is_float = column.dtype.kind == "f"
     return column.astype("f4" if is_float else np.min_scalar_type(column.max(initial=0)))
-
-
-def fetch_binary(statement: str, parameters: Any) -> list[tuple[Any, ...]]:
-    """Django's own cursor would have the bytes spelt out in hexadecimal."""
-    connection.ensure_connection()
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        return cursor.execute(statement, parameters, binary=True, prepare=False).fetchall()
 
 
 def _starts(lengths: Integers) -> NDArray[np.uint64]:
@@ -149,6 +126,5 @@ def _fetch_by_crop(season: Season, which: Q) -> list[tuple[Any, ...]]:
     )
     rows.query.subquery = True  # or else GeoDjango casts the outline to bytes
     selection, parameters = rows.query.sql_with_params()
-    columns = ", ".join(f"string_agg({sent}, '')" for sent, _ in SENT.values())
-    statement = f"SELECT crop, count(*), {columns} FROM ({selection}) AS claim GROUP BY crop"
+    statement = f"SELECT {packing(LAYOUT)}, count(*), crop FROM ({selection}) claim GROUP BY crop"
     return fetch_binary(statement, parameters)

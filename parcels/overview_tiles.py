@@ -1,79 +1,33 @@
 """The claims' tiles, as `parcels.tiles` draws them, but from the overview."""
 
 import numpy as np
-import shapely
-from numpy.typing import NDArray
 
 from core import vector_tiles
-from core.vector_tiles import EXTENT, Integers, Shapes
+from core.tile_grid import CELL_BITS, PLACE_BITS, Tile, z_order
+from core.vector_tiles import Shapes
 from parcels.overview import Overview
-from parcels.overview_index import Filters, z_order
-from parcels.overview_table import (
-    PLACE_BITS,
-    STATUS_WORDS,
-    VERDICT_WORDS,
-    ClaimTable,
-    fetch_binary,
-    mercator,
-)
-from parcels.tiles import CELLS_ACROSS, MARGIN, outline_limit, tile_box
-
-CELL_BITS = CELLS_ACROSS.bit_length() - 1
-# Cutting is slow, and renderers cope with outlines that reach this share of a tile beyond it.
-OVERHANG = 0.5
-# The subquery hides the ids from the planner, which would take longer to weigh them than to fetch.
-OUTLINES = """
-    SELECT ST_AsBinary(geometry) FROM parcels_parcel
-    WHERE id = ANY((SELECT %s::int8[])::int8[]) ORDER BY id
-"""
+from parcels.overview_index import Filters
+from parcels.overview_table import STATUS_WORDS, VERDICT_WORDS, ClaimTable
+from parcels.tiles import draw_outlines, outline_limit
 
 
 def overview_tile(overview: Overview, filters: Filters, zoom: int, x: int, y: int) -> bytes:
-    limit = outline_limit(zoom)
+    tile, limit = Tile(zoom, x, y), outline_limit(zoom)
     if limit != 0:
-        box = tile_box(zoom, x, y, MARGIN)
-        found = [(part.table, part.overlapping(filters, box)) for part in overview.parts]
+        found = [(part.table, part.overlapping(filters, tile.box())) for part in overview.parts]
         if limit is None or sum(len(rows) for _, rows in found) <= limit:
             claims = ClaimTable.joined([table.take(rows) for table, rows in found])
             claims.columns["count"] = np.ones(len(claims), int)
-            drawn, shapes = draw_outlines(claims["pk"], zoom, x, y)
+            drawn, shapes = draw_outlines(claims["pk"], tile)
             return _layer(claims.take(drawn), shapes)
-    claims = _cells(overview, filters, zoom, x, y)
+    claims = _cells(overview, filters, tile)
     centres = (claims[axis] / 2**PLACE_BITS for axis in "xy")
-    return _layer(claims, vector_tiles.points(*_in_tile(*centres, zoom=zoom, x=x, y=y)))
+    return _layer(claims, vector_tiles.points(*tile.pixels(*centres)))
 
 
-def cells_around(zoom: int, x: int, y: int) -> NDArray[np.uint64]:
-    """The sorted `z_order` numbers of the cells in a tile and of one more on each side."""
-    across, down = (np.arange(at * CELLS_ACROSS - 1, (at + 1) * CELLS_ACROSS + 1) for at in (x, y))
-    on_earth = (axis[(axis >= 0) & (axis < CELLS_ACROSS << zoom)] for axis in (across, down))
-    return np.sort(z_order(*np.meshgrid(*on_earth)), axis=None)
-
-
-def draw_outlines(ids: Integers, zoom: int, x: int, y: int) -> tuple[Integers, Shapes]:
-    """Where in `ids` the parcels are that are large enough to draw, and their shapes."""
-    distinct, which = np.unique(ids, return_inverse=True)
-    stored = fetch_binary(OUTLINES, ["{" + ",".join(map(str, distinct.tolist())) + "}"])
-    outlines = shapely.from_wkb([outline for (outline,) in stored])[which]
-    points = np.flatnonzero(shapely.get_dimensions(outlines) == 0)
-    centres = mercator(*shapely.get_coordinates(outlines[points]).T)
-    box, bounds = tile_box(zoom, x, y, OVERHANG), shapely.bounds(outlines)
-    is_long = ((bounds[:, :2] < box[:2]) | (bounds[:, 2:] > box[2:])).any(axis=1)
-    outlines[is_long] = shapely.intersection(outlines[is_long], shapely.box(*box))
-
-    parts, owner = shapely.get_parts(outlines, return_index=True)
-    rings, part = shapely.get_rings(parts, return_index=True)
-    vertices, ring = shapely.get_coordinates(rings, return_index=True)
-    across, down = _in_tile(*mercator(*vertices.T), zoom=zoom, x=x, y=y)
-    is_shell = np.diff(part, prepend=-1) > 0
-    drawn, polygons = vector_tiles.polygons(across, down, ring, is_shell, owner[part])
-    dots = vector_tiles.points(*_in_tile(*centres, zoom=zoom, x=x, y=y))
-    return np.append(drawn, points), vector_tiles.joined(polygons, dots)
-
-
-def _cells(overview: Overview, filters: Filters, zoom: int, x: int, y: int) -> ClaimTable:
+def _cells(overview: Overview, filters: Filters, tile: Tile) -> ClaimTable:
     """The most pressing claim of each cell."""
-    cell_zoom, cells = zoom + CELL_BITS, cells_around(zoom, x, y)
+    cell_zoom, cells = tile.zoom + CELL_BITS, tile.cells_around()
     found = [part.most_pressing(filters, cell_zoom, cells) for part in overview.parts]
     if len(found) == 1:
         return found[0]
@@ -84,11 +38,6 @@ def _cells(overview: Overview, filters: Filters, zoom: int, x: int, y: int) -> C
     best = claims.take(order[firsts])
     best.columns["count"] = np.add.reduceat(claims["count"][order], firsts)
     return best
-
-
-def _in_tile(*shares: np.ndarray, zoom: int, x: int, y: int) -> list[Integers]:
-    places = zip(shares, (x, y), strict=True)
-    return [np.rint((share * 2**zoom - at) * EXTENT).astype(int) for share, at in places]
 
 
 def _layer(claims: ClaimTable, shapes: Shapes) -> bytes:

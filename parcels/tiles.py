@@ -1,29 +1,37 @@
 """Vector tiles of any query of parcels' rows, so that they obey the same access rules."""
 
-import math
-
+import numpy as np
+import shapely
 from django.contrib.gis.geos import Polygon
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Case, F, QuerySet, When
 
-from core.places import Box
-from core.vector_tiles import EXTENT
+from core import vector_tiles
+from core.api.statements import array_text
+from core.bulk import fetch_binary
+from core.tile_grid import CELLS_ACROSS, Tile, mercator
+from core.vector_tiles import EXTENT, Integers, Shapes
 from parcels.models import Status
 
 MAX_ZOOM = 24
 OUTLINES_FROM_ZOOM = 11
 ALWAYS_OUTLINES_FROM_ZOOM = 13
 MAX_OUTLINES = 2000
-# Outlines would be specks when zoomed out, so each cell shows its most pressing row.
-CELLS_ACROSS = 64
-MARGIN = 1 / CELLS_ACROSS
+# Cutting is slow, and renderers cope with outlines that reach this share of a tile beyond it.
+OVERHANG = 0.5
+# The subquery hides the ids from the planner, which would take longer to weigh them than to fetch.
+STORED_OUTLINES = """
+    SELECT ST_AsBinary(geometry) FROM parcels_parcel
+    WHERE id = ANY((SELECT %s::int8[])::int8[]) ORDER BY id
+"""
 
 OUTLINES = """
     SELECT id, name AS parcel_id, {properties}, 1 AS count,
            ST_AsMVTGeom(ST_Transform(outline, 3857), box) AS geometry
     FROM shown, tile WHERE {wanted}
 """
+# Outlines would be specks when zoomed out, so each cell shows its most pressing row.
 CELLS = """
     SELECT DISTINCT ON (across, up) id, name AS parcel_id, {properties},
            count(*) OVER (PARTITION BY across, up) AS count,
@@ -54,7 +62,7 @@ def parcels_tile(rows: QuerySet, layer: str, properties: str, zoom: int, x: int,
 
     They hold `id`, `pressing` (lowest first) and `priority` (highest first).
     """
-    box = Polygon.from_bbox(tile_box(zoom, x, y, MARGIN))
+    box = Polygon.from_bbox(Tile(zoom, x, y).box())
     inside = rows.filter(parcel__geometry__bboverlaps=box)
     shown = inside.order_by().annotate(
         name=F("parcel__parcel_id"),
@@ -90,13 +98,22 @@ def outline_limit(zoom: int) -> int | None:
     return MAX_OUTLINES if zoom >= OUTLINES_FROM_ZOOM else 0
 
 
-def tile_box(zoom: int, x: int, y: int, margin: float) -> Box:
-    """`margin` is a share of the tile's width."""
-    west, north = _corner(zoom, x - margin, y - margin)
-    east, south = _corner(zoom, x + 1 + margin, y + 1 + margin)
-    return west, south, east, north
+def draw_outlines(ids: Integers, tile: Tile) -> tuple[Integers, Shapes]:
+    """Where in `ids` the parcels are that are large enough to draw, and their shapes."""
+    distinct, which = np.unique(ids, return_inverse=True)
+    stored = fetch_binary(STORED_OUTLINES, [array_text(distinct.tolist())])
+    outlines = shapely.from_wkb([outline for (outline,) in stored])[which]
+    points = np.flatnonzero(shapely.get_dimensions(outlines) == 0)
+    centres = mercator(*shapely.get_coordinates(outlines[points]).T)
+    box, bounds = tile.box(OVERHANG), shapely.bounds(outlines)
+    is_long = ((bounds[:, :2] < box[:2]) | (bounds[:, 2:] > box[2:])).any(axis=1)
+    outlines[is_long] = shapely.intersection(outlines[is_long], shapely.box(*box))
 
-
-def _corner(zoom: int, x: float, y: float) -> tuple[float, float]:
-    tiles = 2**zoom
-    return x / tiles * 360 - 180, math.degrees(math.atan(math.sinh(math.pi * (1 - 2 * y / tiles))))
+    parts, owner = shapely.get_parts(outlines, return_index=True)
+    rings, part = shapely.get_rings(parts, return_index=True)
+    vertices, ring = shapely.get_coordinates(rings, return_index=True)
+    across, down = tile.pixels(*mercator(*vertices.T))
+    is_shell = np.diff(part, prepend=-1) > 0
+    drawn, polygons = vector_tiles.polygons(across, down, ring, is_shell, owner[part])
+    dots = vector_tiles.points(*tile.pixels(*centres))
+    return np.append(drawn, points), vector_tiles.joined(polygons, dots)

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import psycopg
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 from numpy.typing import NDArray
@@ -134,7 +133,7 @@ def load_readings(
 ) -> dict[int, pd.DataFrame]:
     """A frame for each device, empty if it has no readings. Both ends are included."""
     span = [start or EARLIEST, end or datetime.max.replace(tzinfo=UTC)]
-    rows = _fetch(LOAD, [*span, list(device_ids)])
+    rows = bulk.fetch_binary(LOAD, [*span, list(device_ids)], keep_plan=True)
     return {pk: _frame(kind, packed or b"") for pk, kind, packed in rows}
 
 
@@ -143,12 +142,6 @@ def rounded(values: NDArray[np.floating]) -> NDArray[np.float64]:
     wide = values.astype(float)
     scale = 10 ** (DIGITS - 1 - np.floor(np.log10(np.maximum(abs(wide), 1e-9))))
     return np.round(wide * scale) / scale
-
-
-def _fetch(statement: str, parameters: list[Any]) -> list[tuple[Any, ...]]:
-    connection.ensure_connection()
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        return cursor.execute(statement, parameters, binary=True).fetchall()
 
 
 def _keys(device: Device, frame: pd.DataFrame) -> NDArray[np.bytes_]:
@@ -183,7 +176,8 @@ def _write(
     written = []
     for start in range(0, len(keys), bulk.BATCH_ROWS):
         batch = [column[start : start + bulk.BATCH_ROWS].tolist() for column in columns]
-        written.append(_fetch(statement, [device.pk, *batch])[0][0] or b"")
+        [[packed]] = bulk.fetch_binary(statement, [device.pk, *batch], keep_plan=True)
+        written.append(packed or b"")
     return np.frombuffer(b"".join(written), keys.dtype)
 
 

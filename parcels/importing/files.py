@@ -16,7 +16,8 @@ from parcels.importing.outcome import Outcome
 from parcels.importing.register import store_parcels
 from parcels.importing.signals import store_signals
 from parcels.importing.uploads import remove_finished_uploads
-from parcels.models import Import
+from parcels.models import ClaimChange, Import, Season
+from parcels.overview import EVERY_CLAIM
 from parcels.runs import rescore
 from parcels.topics import REGISTER_CHANGED
 from parcelwatch.errors import InputError
@@ -38,7 +39,11 @@ def store(actor: Actor, record: Import, table: Table) -> None:
     # Imports into one organisation take turns, so that neither merges into stale rows.
     Organisation.objects.select_for_update(no_key=True).get(pk=actor.organisation.pk)
     if isinstance(table, ParcelTable):
+        # New claims are not logged before a season's first run, which may be queued meanwhile.
+        logged = set(Season.objects.visible_to(actor).exclude(runs=None))
         outcome = store_parcels(actor, table)
+        for season in set(outcome.changed_seasons) - logged:
+            ClaimChange.objects.create(season_id=season.pk, claim_id=EVERY_CLAIM)
     else:
         outcome = store_signals(actor, table)
     complete(actor, record, outcome)

@@ -11,11 +11,12 @@ from rest_framework.views import APIView
 
 from core.actors import Actor
 from core.api.negotiation import AnyAccept
+from core.tile_grid import Tile
 from parcels.api.tiles import MEDIA_TYPE, tile_response
 from parcels.tiles import parcels_tile
 from sensors.api.risk_filters import risk_filter
 from sensors.index.levels import Span, rust_level
-from sensors.index.tiles import Tile, index_tile
+from sensors.index.tiles import index_tile
 from sensors.models import Level
 
 PROPERTIES = "parcel, word AS level, level_low, level_high"

@@ -11,10 +11,11 @@ import numpy as np
 from django.db.models.functions import Now
 from numpy.typing import NDArray
 
-from parcels.overview_table import fetch_binary
+from core.bulk import fetch_binary
+from core.change_log import LAST_TRANSACTION, ChangeLog, Cursor
+from core.packed import packing, unpacked
 from sensors.index.land import Land
 from sensors.index.levels import Levels, Span
-from sensors.index.packed import packing, unpacked
 from sensors.models import RiskChange
 
 ORGANISATIONS_IN_MEMORY = 32
@@ -22,21 +23,11 @@ ORGANISATIONS_IN_MEMORY = 32
 DAYS_IN_MEMORY, PARCEL_DAYS_IN_MEMORY = 7, 4_000_000
 CHANGES_KEPT_FOR = timedelta(days=2)
 MAX_CHANGED_PARCELS = 200_000
-# Changes commit out of order, but none can still come from before the oldest open transaction.
-# A restored backup is another log, and may bring transaction ids that the server has yet to reach.
-RECENT = """
-    SELECT concat(pg_postmaster_start_time(), pg_relation_filenode('sensors_riskchange')), oldest,
-           (SELECT id FROM parcels_season WHERE organisation_id = own ORDER BY year DESC LIMIT 1),
-           ARRAY(SELECT id FROM sensors_riskchange WHERE organisation_id = own
-                 AND transaction_id BETWEEN coalesce(%s::int8, oldest) AND newest)
-    FROM (
-        SELECT pg_snapshot_xmin(snapshot)::text::int8,
-               greatest(pg_snapshot_xmax(snapshot), pg_current_xact_id_if_assigned())::text::int8,
-               %s::int8
-        FROM pg_current_snapshot() AS snapshot
-    ) AS now (oldest, newest, own)
+LATEST_SEASON = """
+    (SELECT id FROM parcels_season WHERE organisation_id = %(owner)s ORDER BY year DESC LIMIT 1)
 """
-LAYOUT = {"pk": ("i8", "pk")}
+CHANGES = ChangeLog("sensors_riskchange", "organisation_id", "id", LATEST_SEASON)
+LAYOUT = {"pk": ("int8", "pk")}
 CHANGED = f"""
     SELECT {packing(LAYOUT)} FROM (
         SELECT unnest(coalesce(parcel_ids, ARRAY[0::int8])) AS pk FROM sensors_riskchange
@@ -52,8 +43,7 @@ class Index:
     def __init__(self, organisation_id: int) -> None:
         self.organisation_id, self.lock = organisation_id, threading.Lock()
         self._spans: dict[Span | None, Levels] = {}
-        self._log = ""
-        self._horizon: int | None = None
+        self._cursor = Cursor()
         self._seen: set[int] = set()
         self._checked_at = 0.0
 
@@ -67,14 +57,14 @@ class Index:
 
     def catch_up(self) -> None:
         now = time.time()
-        is_lost = now - self._checked_at > CHANGES_KEPT_FOR.total_seconds() / 2
-        asked = [None if is_lost else self._horizon, self.organisation_id]
-        [[log, horizon, self.latest_season_id, recent]] = fetch_binary(RECENT, asked)
-        if is_lost or log != self._log:
+        if now - self._checked_at > CHANGES_KEPT_FOR.total_seconds() / 2:
+            self._cursor = Cursor(first_unseen=LAST_TRANSACTION)  # in no log, so it starts again
+        cursor, recent, [self.latest_season_id] = CHANGES.since(self._cursor, self.organisation_id)
+        if cursor.log != self._cursor.log:
             self._start_again()
         elif unseen := set(recent) - self._seen:
             self._apply(list(unseen))
-        self._log, self._horizon, self._seen, self._checked_at = log, horizon, set(recent), now
+        self._cursor, self._seen, self._checked_at = cursor, set(recent), now
 
     def _start_again(self) -> None:
         self._spans.clear()
@@ -115,6 +105,6 @@ def _kept(organisation_id: int) -> Index:
 
 def _changed_parcels(change_ids: list[int], *, in_register: bool) -> NDArray[np.int64] | None:
     """None if there are too many to list, as after some idle hours."""
-    [[packed]] = fetch_binary(CHANGED, [change_ids, in_register, MAX_CHANGED_PARCELS])
+    packed = fetch_binary(CHANGED, [change_ids, in_register, MAX_CHANGED_PARCELS])
     pks = unpacked(LAYOUT, packed)["pk"]
     return np.unique(pks) if len(pks) < MAX_CHANGED_PARCELS and pks.all() else None

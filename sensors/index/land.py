@@ -7,22 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.api.statements import array_text
-from parcels.overview_index import z_order
-from parcels.overview_table import PLACE_BITS, fetch_binary, mercator
-from sensors.index.packed import Columns, packing, unpacked
+from core.bulk import fetch_binary
+from core.packed import Columns, packing, unpacked
+from core.tile_grid import places, z_order
 
 BRANCHES, TIERS = 16, 4
 EDGES = {"west": "ST_XMin", "south": "ST_YMin", "east": "ST_XMax", "north": "ST_YMax"}
 LAYOUT = {
-    "pk": ("i8", "id"),
-    "season": ("i8", "season_id"),
-    "longitude": ("f8", "longitude"),
-    "latitude": ("f8", "latitude"),
-} | {edge: ("f4", f"{function}(box)") for edge, function in EDGES.items()}
+    "pk": ("int8", "id"),
+    "season": ("int8", "season_id"),
+    "longitude": ("float8", "longitude"),
+    "latitude": ("float8", "latitude"),
+} | {edge: ("float4", f"{function}(box)") for edge, function in EDGES.items()}
 READ = f"""
-    SELECT coalesce(crop, ''), {packing(LAYOUT)},
-           string_agg(convert_to(name, 'UTF8'), '\\x00'::bytea)
-    FROM ({{}}) AS parcel GROUP BY 1
+    SELECT {packing(LAYOUT)},
+           coalesce(crop, '') AS named_crop, string_agg(convert_to(name, 'UTF8'), '\\x00'::bytea)
+    FROM ({{}}) AS parcel GROUP BY named_crop
 """
 PARCELS = """
     SELECT id, season_id, longitude, latitude, parcel.parcel_id AS name, box2d(geometry) AS box,
@@ -95,14 +95,12 @@ class Land:
 
 def _read(parcels: str, parameter: int | str, crops: dict[str, int]) -> Columns:
     found = fetch_binary(READ.format(parcels), [parameter])
-    columns = unpacked(LAYOUT, b"".join(numbers for _crop, numbers, _names in found))
-    names = [names.decode().split("\0") for _crop, _numbers, names in found]
-    codes = [crops.setdefault(crop, len(crops)) for crop, _numbers, _names in found]
+    columns = unpacked(LAYOUT, found)
+    names = [names.decode().split("\0") for *_, names in found]
+    codes = [crops.setdefault(crop, len(crops)) for *_, crop, _names in found]
     columns["crop"] = np.repeat(np.array(codes, np.int32), np.array([*map(len, names)], int))
     columns["name"] = np.array([name for each in names for name in each], object)
     # Rounding must not shrink a box.
     for edge, outward in zip(EDGES, (-np.inf, -np.inf, np.inf, np.inf), strict=True):
         columns[edge] = np.nextafter(columns[edge], np.float32(outward))
-    shares = np.array(mercator(columns["longitude"], columns["latitude"]))
-    places = (shares * 2**PLACE_BITS).clip(0, 2**PLACE_BITS - 1).astype(np.int64)
-    return columns | {"place": z_order(*places)}
+    return columns | {"place": z_order(*places(columns["longitude"], columns["latitude"]))}

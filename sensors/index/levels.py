@@ -12,9 +12,9 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from core.api.statements import array_text
-from parcels.overview_table import fetch_binary
+from core.bulk import fetch_binary
+from core.packed import Columns, packing, unpacked
 from sensors.index.land import Land
-from sensors.index.packed import Columns, packing, unpacked
 from sensors.models import Level, Risk
 
 Rows = slice | NDArray[np.int64]
@@ -26,14 +26,14 @@ ID_BITS = 56
 MAX_SEARCHES = 200_000
 RUST_LEVELS = "level_low", "level_high"
 LAYOUT = {
-    "parcel": ("i8", "parcel"),
-    "id": ("i8", "id"),
-    "kind": ("i2", f"array_position(ARRAY{KINDS}, kind::text) - 1"),
-    "level": ("i2", "level"),
-    "urgency": ("i2", "urgency + 1"),
-    "device": ("i8", "coalesce(device, 0)"),
-    "valid_until": ("f8", "coalesce(date_part('epoch', valid_until), 'infinity')"),
-} | {name: ("i2", f"coalesce({name} + 1, 0)") for name in RUST_LEVELS}
+    "parcel": ("int8", "parcel"),
+    "id": ("int8", "id"),
+    "kind": ("int2", f"array_position(ARRAY{KINDS}, kind::text) - 1"),
+    "level": ("int2", "level"),
+    "urgency": ("int2", "urgency + 1"),
+    "device": ("int8", "coalesce(device, 0)"),
+    "valid_until": ("float8", "coalesce(date_part('epoch', valid_until), 'infinity')"),
+} | {name: ("int2", f"coalesce({name} + 1, 0)") for name in RUST_LEVELS}
 KEPT = {"position": "i8", "device": "i8"} | dict.fromkeys(("urgency", *RUST_LEVELS), "u1")
 
 
@@ -98,7 +98,7 @@ class Levels:
         if parcel_ids is not None:
             source = f"unnest(%s::int8[]) AS wanted, LATERAL {source}"
             parameters = array_text(parcel_ids.tolist()), *parameters
-        [[packed]] = fetch_binary(f"SELECT {packing(LAYOUT)} FROM {source}", parameters)
+        packed = fetch_binary(f"SELECT {packing(LAYOUT)} FROM {source}", parameters)
         return unpacked(LAYOUT, packed)
 
 

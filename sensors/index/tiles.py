@@ -6,14 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core import vector_tiles
-from core.vector_tiles import EXTENT, Integers
-from parcels.overview_table import PLACE_BITS, mercator
-from parcels.overview_tiles import CELL_BITS, cells_around, draw_outlines
-from parcels.tiles import MARGIN, outline_limit, tile_box
+from core.packed import Columns
+from core.tile_grid import CELL_BITS, PLACE_BITS, Tile, mercator
+from parcels.tiles import draw_outlines, outline_limit
 from sensors.areas import Boxes
 from sensors.index.keeping import current_index
 from sensors.index.levels import RUST_LEVELS, id_at
-from sensors.index.packed import Columns
 from sensors.index.selection import Mask, Question, Selection
 from sensors.models.risks import URGENCY
 
@@ -23,23 +21,13 @@ LEVEL_WORDS = [None, *(level.word for level in URGENCY)]
 UNRATED = LEVEL_WORDS.index("unknown")
 
 
-class Tile(NamedTuple):
-    zoom: int
-    x: int
-    y: int
-
-    def pixels(self, longitude: NDArray, latitude: NDArray) -> list[Integers]:
-        places = zip(mercator(longitude, latitude), (self.x, self.y), strict=True)
-        return [np.rint((share * 2**self.zoom - at) * EXTENT).astype(int) for share, at in places]
-
-
 class Features(NamedTuple):
     columns: Columns
     as_outlines: bool
 
 
 def index_tile(organisation_id: int, question: Question, tile: Tile, *, unrated: bool) -> bytes:
-    window = Boxes([tile_box(*tile, MARGIN)])
+    window = Boxes([tile.box()])
     # Cells pick their own parcels by place.
     rough = outline_limit(tile.zoom) == 0 and not question.areas
     with current_index(organisation_id) as index:
@@ -94,7 +82,7 @@ def _cells(
 ) -> tuple[NDArray, NDArray]:
     zoom, land = tile.zoom + CELL_BITS, chosen.land
     finer = 2 * (PLACE_BITS - zoom)
-    firsts = cells_around(*tile) << finer
+    firsts = tile.cells_around() << finer
     places = land.columns["place"][chosen.rows]
     starts = places.searchsorted(firsts)
     ends = places.searchsorted(firsts | (1 << finer) - 1, "right")
@@ -118,10 +106,11 @@ def _layer(name: str, features: Features, tile: Tile) -> bytes:
     if not len(columns["pk"]):
         return b""
     if features.as_outlines:
-        drawn, shapes = draw_outlines(columns["pk"], *tile)
+        drawn, shapes = draw_outlines(columns["pk"], tile)
         columns = {key: column[drawn] for key, column in columns.items()}
     else:
-        shapes = vector_tiles.points(*tile.pixels(columns["longitude"], columns["latitude"]))
+        centres = mercator(columns["longitude"], columns["latitude"])
+        shapes = vector_tiles.points(*tile.pixels(*centres))
     properties = {
         "parcel_id": vector_tiles.texts(vector_tiles.Strings.of(columns["name"].tolist())),
         "parcel": vector_tiles.counts(columns["pk"]),

@@ -14,6 +14,7 @@ from parcels import overview, overview_index, tiles
 from parcels.assignment import assign
 from parcels.decisions import amend, decide
 from parcels.models import Claim, ClaimChange, Parcel, Season, StoredOverview
+from parcels.runs import request_run
 from tests.harness.agency import Agency
 from tests.harness.farmland import PARCELS, WRONG, register
 from tests.harness.tiles import tile
@@ -44,6 +45,20 @@ def assert_same_answers(client, queries=QUERIES):
             assert cells(client, zoom, query) == cells(client, zoom, f"{query}&{EXACT}")
     crops = {crop["crop"]: crop["count"] for crop in fast["crops"]}
     assert crops == {c.crop: Claim.objects.filter(crop=c.crop).count() for c in Claim.objects.all()}
+
+
+def queue_first_run(agency):
+    """Until then, the database answers. The import's note would have every claim read each time."""
+    request_run(agency.actor, Season.objects.get())
+    ClaimChange.objects.all().delete()
+
+
+def elsewhere(work):
+    """On another connection."""
+    with ThreadPoolExecutor(1) as thread:
+        result = thread.submit(work)
+        thread.submit(lambda: connection.close())
+    return result.result()
 
 
 def claim(name):
@@ -90,7 +105,7 @@ def test_it_filters_by_holding_assignee_and_sample(agency):
 
 def test_it_needs_no_stored_overview(empty):
     empty.load("parcels", register())
-    assert not ClaimChange.objects.exists()
+    assert [change.claim_id for change in ClaimChange.objects.all()] == [overview.EVERY_CLAIM]
     assert_same_answers(empty.client(), [""])
     empty.scored()
     StoredOverview.objects.all().delete()
@@ -104,15 +119,9 @@ def test_a_change_that_commits_after_a_later_one_is_seen_and_read_once():
     agency = Agency("agency").scored()
 
     def confirmed_elsewhere(*names):
-        def look():
-            try:
-                Claim.objects.filter(parcel__parcel_id__in=names).update(decision="confirmed")
-                return overview.overview_for(agency.actor, Season.objects.get())
-            finally:
-                connection.close()
-
-        with ThreadPoolExecutor(1) as thread:
-            seen = thread.submit(look).result()
+        claims = Claim.objects.filter(parcel__parcel_id__in=names)
+        elsewhere(lambda: claims.update(decision="confirmed"))
+        seen = elsewhere(lambda: overview.overview_for(agency.actor, Season.objects.get()))
         return seen, seen.statuses_and_bounds({})[0]["confirmed"]
 
     with transaction.atomic():
@@ -123,6 +132,34 @@ def test_a_change_that_commits_after_a_later_one_is_seen_and_read_once():
     assert count == 2
     assert after.settled.table is before.settled.table
     assert confirmed_elsewhere()[0] is after
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_an_import_that_commits_after_the_first_run_was_queued_is_seen(empty, is_stored):
+    empty.load("parcels", register().head(2))
+    season = Season.objects.get()
+
+    def count():
+        return overview.overview_for(empty.actor, season).statuses_and_bounds({})[0].total()
+
+    with transaction.atomic():
+        empty.load("parcels", register().head(5))
+        elsewhere(lambda: request_run(empty.actor, season))
+        if is_stored:
+            elsewhere(lambda: overview.store_overview(season))
+        assert elsewhere(count) == 2
+    assert count() == 5
+    assert overview.overview_for(empty.actor, season) is overview.overview_for(empty.actor, season)
+
+
+def test_a_restored_backup_is_read_afresh(agency):
+    decide(agency.actor, claim(WRONG), "confirmed")
+    assert_same_answers(agency.client(), ["status=confirmed"])
+    Claim.objects.update(decision="")
+    with connection.cursor() as cursor:
+        cursor.execute("TRUNCATE parcels_claimchange")
+    assert_same_answers(agency.client(), ["status=confirmed"])
 
 
 def test_changes_in_a_restored_backup_are_read_though_their_transactions_lie_ahead(agency):
@@ -143,6 +180,7 @@ def test_outlines_are_those_that_postgis_draws(empty):
         shapely.Point(11.014, 48.007),
     ]
     empty.load("parcels", register().head(5).assign(geometry=shapes, parcel_id=list("aβc€e")))
+    queue_first_run(empty)
     client, square = empty.client(), shapely.box(0, 0, 4096, 4096)
     for zoom, count in (11, 5), (14, 5), (18, 1):
         fast, exact = (cells(client, zoom, query) for query in ("", EXACT))
@@ -159,6 +197,7 @@ def test_scattered_claims_fall_into_the_same_cells(empty):
     places = rng.normal([11.015, 48.007], 10 ** rng.uniform(-2, 0, (400, 1)))
     scattered = register().sample(400, replace=True, random_state=0).reset_index(drop=True)
     empty.load("parcels", scattered.assign(geometry=shapely.points(places), parcel_id=range(400)))
+    queue_first_run(empty)
     client = empty.client()
     assert_same_answers(client, ["", "crop=wheat"])
     Claim.objects.filter(parcel__parcel_id__endswith="7").update(decision="rejected")
