@@ -225,7 +225,10 @@ class Pending(models.Model):
     failures = models.PositiveIntegerField(db_default=0)
 
     class Meta:
-        indexes = [models.Index(fields=["topic", "id"], name="pending_by_topic")]
+        indexes = [
+            models.Index(fields=["topic", "id"], name="pending_by_topic"),
+            models.Index(fields=["topic", "key"], name="pending_by_key"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.topic} {self.key}"

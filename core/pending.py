@@ -56,11 +56,14 @@ def drain(topic: str, handler: Handler, batch_rows: int, *, solo: bool = False) 
             if solo and not try_until_commit(Space.PENDING, zlib.crc32(topic.encode()) >> 1):
                 return
             due = Pending.objects.filter(topic=topic, due_at__lte=timezone.now())
-            rows = list(due.select_for_update(skip_locked=True).order_by("pk")[:batch_rows])
-            if not rows:
+            free = due.select_for_update(skip_locked=True)
+            keys = sorted(set(free.order_by("pk").values_list("key", flat=True)[:batch_rows]))
+            if not keys:
                 return
-            failed = _failing(handler, sorted({row.key for row in rows}), topic)
-            taken = Pending.objects.filter(pk__in=[row.pk for row in rows])
+            # Also the later notes of these keys, or else each would repeat the work.
+            ids = list(free.filter(key__in=keys).values_list("pk", flat=True))
+            failed = _failing(handler, keys, topic)
+            taken = Pending.objects.filter(pk__in=ids)
             taken.exclude(key__in=failed).delete()
             taken.update(failures=F("failures") + 1, due_at=timezone.now() + RETRY_AFTER)
 

@@ -28,3 +28,11 @@ def test_work_is_noted_though_the_broker_is_away(monkeypatch):
     monkeypatch.setattr(pending.current_app, "send_task", refuse)
     pending.note("topic", [1])
     assert pending.due_topics() == ["topic"]
+
+
+@pytest.mark.django_db
+def test_a_key_that_was_noted_often_is_handled_once():
+    batches = []
+    pending.note("topic", [7, 8] * 5)
+    pending.drain("topic", batches.append, 1)
+    assert batches == [[7], [8]]
