@@ -33,7 +33,6 @@ def assign(actor: Actor, claims: list[int], assignee: int | None) -> int:
         raise ValidationError({"claims": _("There is no claim %(id)s.") % {"id": min(unknown)}})
     changed = [claim for claim in found if claim.assignee_id != assignee]
     Claim.objects.filter(pk__in=[claim.pk for claim in changed]).update(assignee=assignee)
-    for claim in changed:
-        before = {"assignee": claim.assignee_id}
-        audit.record(actor, "claim.assigned", claim, before=before, after={"assignee": assignee})
+    entries = [(each, {"assignee": each.assignee_id}, {"assignee": assignee}) for each in changed]
+    audit.record_each(actor, "claim.assigned", entries)
     return len(changed)

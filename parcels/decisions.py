@@ -1,102 +1,76 @@
 """Decisions, amendments and withdrawals: the ways in which a person changes a claim."""
 
+from collections import defaultdict
 from datetime import date
-from typing import Any
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from core import audit, pending
 from core.actors import INSPECTORS, Actor, Role
 from core.errors import ConflictError
 from parcels.crops import spellings
-from parcels.models import Assessment, Claim, Decision, Review, Season
+from parcels.models import Assessment, Attachment, Claim, Decision, Review, Season
 from parcels.topics import CLAIM_AMENDED, CLAIM_CHANGED, CROP_CHANGED
 
 DECLARANTS = INSPECTORS | {Role.FARMER}
 
 
+class Seen(NamedTuple):
+    """What the person was looking at.
+
+    To change an earlier decision, `replaces` must name it, so that nobody overrules a colleague
+    unawares.
+    """
+
+    claim_version: int | None = None
+    assessment: int | None = None
+    replaces: int | None = None
+
+
 @transaction.atomic
 def decide(
-    actor: Actor,
-    claim: Claim,
-    decision: Decision,
-    reason: str = "",
-    *,
-    claim_version: int | None = None,
-    assessment: int | None = None,
-    replaces: int | None = None,
+    actor: Actor, claim: Claim, decision: Decision, reason: str = "", **seen: int | None
 ) -> Review:
-    """Confirm or reject a claim.
-
-    `claim_version` and `assessment` say what the person was looking at. To change an earlier
-    decision, `replaces` must name it, so that nobody overrules a colleague unawares.
-    """
+    """Confirm or reject a claim. `seen` has the fields of `Seen`."""
     _require_reason(decision, reason)
-    claim = held(claim, claim_version)
-    if claim.withdrawn:
-        raise ConflictError(_("This claim has been withdrawn."))
-    earlier = claim.reviews.filter(claim_version=claim.version).order_by("pk").last()
-    if earlier and earlier.pk != replaces:
-        message = _("%(who)s has already decided this claim: %(decision)s (review %(id)s).")
-        raise ConflictError(
-            message % {"who": earlier.decided_by, "decision": earlier.decision, "id": earlier.pk}
-        )
-    evidence = _evidence_seen(claim, assessment)
-    review = Review.objects.create(
-        claim=claim,
-        claim_version=claim.version,
-        assessment=evidence,
-        decision=decision,
-        reason=reason,
-        user=actor.user,
-        decided_by=actor.name,
-    )
-    review.attachments.add(*claim.attachments.values_list("pk", flat=True))
-    before = {"decision": claim.decision or None, "verdict": evidence and evidence.verdict}
-    claim.decision = decision
-    claim.save(update_fields=["decision"])
-    after = {
-        "parcel_id": claim.parcel.parcel_id,
-        "decision": decision,
-        "reason": reason,
-        "claim_version": claim.version,
-        "review": review.pk,
-        "run": evidence and evidence.run_id,
-    }
-    audit.record(actor, f"claim.{decision}", claim, before=before, after=after)
-    pending.note(CLAIM_CHANGED, [claim.pk])
-    return review
+    outcome = _decide_held(actor, {held(claim): Seen(**seen)}, decision, reason)[claim]
+    if isinstance(outcome, ConflictError):
+        raise outcome
+    return outcome
 
 
+@transaction.atomic
 def decide_each(
     actor: Actor, claims: list[dict[str, Any]], decision: Decision, reason: str = ""
 ) -> list[dict[str, Any]]:
     """A result for each claim, in the order given. A conflict over one holds no other back."""
     _require_reason(decision, reason)
-    visible = Claim.objects.visible_to(actor).in_bulk([seen["claim"] for seen in claims])
-    results = {}
-    # In the order of their ids, so that two batches inside transactions cannot deadlock.
-    for place, seen in sorted(enumerate(claims), key=lambda pair: pair[1]["claim"]):
-        result = {"claim": seen["claim"], "status": 201, "review": None, "detail": None}
-        if claim := visible.get(seen["claim"]):
-            try:
-                given: dict[str, Any] = seen | {
-                    "claim": claim,
-                    "decision": decision,
-                    "reason": reason,
-                }
-                result["review"] = decide(actor, **given).pk
-            except ConflictError as conflict:
-                result |= {"status": 409, "detail": str(conflict)}
-        else:
-            result |= {
-                "status": 404,
-                "detail": _("There is no claim %(id)s.") % {"id": seen["claim"]},
-            }
-        results[place] = result
-    return [results[place] for place in sorted(results)]
+    results = [{"claim": each["claim"], "review": None, "detail": None} for each in claims]
+    places = defaultdict(list)
+    for place, each in enumerate(claims):
+        places[each["claim"]].append(place)
+    # A claim that is named again waits for the next round, and meets its earlier decision there.
+    for mentions in zip_longest(*places.values()):
+        turn = {claims[place]["claim"]: place for place in mentions if place is not None}
+        visible = _hold(Claim.objects.visible_to(actor).filter(pk__in=turn))
+        asked = {
+            claim: Seen(*map(claims[turn[pk]].get, Seen._fields)) for pk, claim in visible.items()
+        }
+        outcomes = _decide_held(actor, asked, decision, reason)
+        for pk, place in turn.items():
+            if pk not in visible:
+                detail = _("There is no claim %(id)s.") % {"id": pk}
+                results[place] |= {"status": 404, "detail": detail}
+            elif isinstance(outcome := outcomes[visible[pk]], Review):
+                results[place] |= {"status": 201, "review": outcome.pk}
+            else:
+                results[place] |= {"status": 409, "detail": str(outcome)}
+    return results
 
 
 @transaction.atomic
@@ -157,20 +131,104 @@ def _require_reason(decision: Decision, reason: str) -> None:
 
 def held(claim: Claim, version_seen: int | None = None) -> Claim:
     """The claim as it is now. Nobody else can change it until the transaction ends."""
-    claims = Claim.objects.select_for_update(of=["self"], no_key=True)
-    claim = claims.select_related("parcel__season").get(pk=claim.pk)
-    if version_seen not in (None, claim.version):
-        raise ConflictError(_("This claim was amended meanwhile. Look at it again."))
+    claim = _hold(Claim.objects.filter(pk=claim.pk))[claim.pk]
+    _refuse_if_amended(claim, version_seen)
     return claim
 
 
-def _evidence_seen(claim: Claim, assessment_id: int | None) -> Assessment | None:
-    # The lock keeps it from being pruned meanwhile.
-    found = claim.assessments.select_for_update(no_key=True).filter(claim_version=claim.version)
+def _hold(claims: QuerySet[Claim]) -> dict[int, Claim]:
+    # In the order of their ids, so that two batches cannot deadlock.
+    locked = claims.select_for_update(of=["self"], no_key=True).order_by("pk")
+    return {claim.pk: claim for claim in locked.select_related("parcel__season")}
+
+
+def _refuse_if_amended(claim: Claim, version_seen: int | None) -> None:
+    if version_seen not in (None, claim.version):
+        raise ConflictError(_("This claim was amended meanwhile. Look at it again."))
+
+
+def _decide_held(
+    actor: Actor, asked: dict[Claim, Seen], decision: Decision, reason: str
+) -> dict[Claim, Review | ConflictError]:
+    """Takes the same few queries for any number of claims."""
+    reviews = Review.objects.filter(claim__in=asked).order_by("pk")
+    latest = {(review.claim_id, review.claim_version): review for review in reviews}
+    assessments = _hold_assessments(asked)
+    outcomes: dict[Claim, Review | ConflictError] = {}
+    for claim, seen in asked.items():
+        version = claim.pk, claim.version
+        try:
+            _refuse_if_amended(claim, seen.claim_version)
+            _refuse_if_settled(claim, latest.get(version), seen.replaces)
+            outcomes[claim] = Review(
+                claim=claim,
+                claim_version=claim.version,
+                assessment=_evidence_seen(claim, assessments[version], seen.assessment),
+                decision=decision,
+                reason=reason,
+                user=actor.user,
+                decided_by=actor.name,
+            )
+        except ConflictError as conflict:
+            outcomes[claim] = conflict
+    if made := [each for each in outcomes.values() if isinstance(each, Review)]:
+        _store(actor, made, decision)
+    return outcomes
+
+
+def _refuse_if_settled(claim: Claim, earlier: Review | None, replaces: int | None) -> None:
+    if claim.withdrawn:
+        raise ConflictError(_("This claim has been withdrawn."))
+    if earlier and earlier.pk != replaces:
+        message = _("%(who)s has already decided this claim: %(decision)s (review %(id)s).")
+        raise ConflictError(
+            message % {"who": earlier.decided_by, "decision": earlier.decision, "id": earlier.pk}
+        )
+
+
+def _hold_assessments(asked: dict[Claim, Seen]) -> dict[tuple[int, int], list[Assessment]]:
+    """The current and the named ones, by claim and version. The lock keeps them from pruning."""
+    runs = {claim.parcel.season.current_run_id for claim in asked}
+    named = [seen.assessment for seen in asked.values()]
+    wanted = Assessment.objects.filter(Q(run__in=runs) | Q(pk__in=named), claim__in=asked)
+    locked = wanted.select_for_update(no_key=True).order_by("pk")
+    found = defaultdict(list)
+    for each in locked.only("run", "claim", "claim_version", "verdict"):
+        found[each.claim_id, each.claim_version].append(each)
+    return found
+
+
+def _evidence_seen(
+    claim: Claim, found: list[Assessment], assessment_id: int | None
+) -> Assessment | None:
     current_run = claim.parcel.season.current_run_id or 0
     if assessment_id is None:
-        return found.filter(run=current_run).first()
-    seen = found.filter(pk=assessment_id, run__lte=current_run).first()
-    if seen is None:
-        raise ConflictError(_("This claim has been scored again meanwhile. Look at it again."))
-    return seen
+        return next((each for each in found if each.run_id == current_run), None)
+    for each in found:
+        if each.pk == assessment_id and each.run_id <= current_run:
+            return each
+    raise ConflictError(_("This claim has been scored again meanwhile. Look at it again."))
+
+
+def _store(actor: Actor, reviews: list[Review], decision: Decision) -> None:
+    made = {review.claim_id: review for review in Review.objects.bulk_create(reviews)}
+    link = Review.attachments.through
+    attached = Attachment.objects.filter(claim__in=made).values_list("claim", "pk")
+    link.objects.bulk_create(link(review=made[claim], attachment_id=pk) for claim, pk in attached)
+    audit.record_each(actor, f"claim.{decision}", map(_audited, reviews))
+    Claim.objects.filter(pk__in=made).update(decision=decision)
+    pending.note(CLAIM_CHANGED, made)
+
+
+def _audited(review: Review) -> tuple[Claim, audit.Details, audit.Details]:
+    claim, evidence = review.claim, review.assessment
+    before = {"decision": claim.decision or None, "verdict": evidence and evidence.verdict}
+    after = {
+        "parcel_id": claim.parcel.parcel_id,
+        "decision": review.decision,
+        "reason": review.reason,
+        "claim_version": claim.version,
+        "review": review.pk,
+        "run": evidence and evidence.run_id,
+    }
+    return claim, before, after

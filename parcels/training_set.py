@@ -24,7 +24,6 @@ FINDINGS = [
     "suggested_crop",
     "similarity",
     "similarity_percentile",
-    "curves",
 ]
 
 
@@ -39,7 +38,7 @@ def training_csv(actor: Actor, run: Run, *, dropped: bool = False) -> Iterator[s
         claim__in=claims, claim_version=F("claim__version")
     ).values(
         "claim_id",
-        *FINDINGS,
+        *(FINDINGS if dropped else [*FINDINGS, "curves"]),
         parcel_id=F("claim__parcel__parcel_id"),
         crop=F("claim__crop"),
         decision=F("claim__decision"),

@@ -22,6 +22,9 @@ AMENDS_DECIDED = "amends a decided claim; the decision stays with the earlier ve
 KEEPS_AMENDMENT = "the crop has been amended since it was imported; the amendment stays"
 STAYS_WITHDRAWN = "changes a withdrawn claim, which stays withdrawn"
 
+# Analysing takes seconds in a large register. Autovacuum ignores fewer changes too.
+ROWS_WORTH_ANALYSING = 50
+
 INCOMING = {
     "source_row": "int4",
     "parcel_id": "text",
@@ -139,7 +142,8 @@ def store_parcels(actor: Actor, table: ParcelTable) -> Outcome:
         report.warn_rows(found[0], outdated, KEEPS_AMENDMENT)
         report.warn_rows(found[0], withdrawn, STAYS_WITHDRAWN)
     outcome.warnings += report.warnings
-    bulk.refresh_statistics(Season, Holding, Parcel, Claim)
+    if outcome.counts["added"] + outcome.counts["changed"] >= ROWS_WORTH_ANALYSING:
+        bulk.refresh_statistics(Season, Holding, Parcel, Claim)
     return outcome
 
 

@@ -2,13 +2,17 @@ import hashlib
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.db.models import F
+from django.test.utils import CaptureQueriesContext
 from django.utils.timezone import localdate
 from scipy.stats import binomtest
 
 from alerts.models import Alert
 from core.actors import Role
-from parcels.models import Claim, Run
+from parcels.assignment import assign
+from parcels.decisions import decide_each
+from parcels.models import Claim, Review, Run
 from parcels.runs import NEIGHBOURS_WAIT, request_due_runs
 from parcelwatch.errors import InputError
 from tests.harness.agency import Agency, rows
@@ -56,6 +60,47 @@ def test_a_conflict_in_a_bulk_decision_holds_no_other_claim_back(agency):
     assert [result["status"] for result in results] == [409, 409, 201, 404]
     decided = Claim.objects.exclude(decision="").values_list("pk", "decision")
     assert dict(decided) == {first: "confirmed", second: "rejected"}
+
+
+def test_each_claim_of_a_bulk_decision_is_judged_by_what_was_seen_of_it(agency):
+    first, second, third = (agency.claim(name) for name in ("001", "002", WRONG))
+    earlier = post(agency.client(), "reviews", claim=third["id"], decision="confirmed").json()
+    claims = [
+        {"claim": first["id"], "assessment": second["assessment"]},
+        {"claim": third["id"], "replaces": earlier["id"]},
+        {"claim": second["id"], "assessment": second["assessment"]},
+        {"claim": second["id"]},
+        {"claim": first["id"]},
+    ]
+    results = decide_each(agency.actor, claims, "rejected", "Fallow.")
+    assert [result["status"] for result in results] == [409, 201, 201, 409, 201]
+    assert f"(review {results[2]['review']})" in results[3]["detail"]
+    entries = {entry["after"]["review"]: entry for entry in audited(agency, "claim.rejected")}
+    assert len(entries) == 3
+    for place, claim, before in (1, third, "confirmed"), (2, second, None), (4, first, None):
+        review = Review.objects.get(pk=results[place]["review"])
+        assert (review.claim_id, review.assessment_id) == (claim["id"], claim["assessment"])
+        assert entries[review.pk]["before"] == {"decision": before, "verdict": claim["verdict"]}
+
+
+def test_many_claims_take_few_queries(agency, django_assert_max_num_queries):
+    actor, user, ids = (
+        agency.actor,
+        member(agency),
+        list(Claim.objects.values_list("pk", flat=True)),
+    )
+    with django_assert_max_num_queries(6):
+        assert assign(actor, ids, user.pk) == PARCELS
+    with django_assert_max_num_queries(10):
+        results = decide_each(actor, [{"claim": pk} for pk in ids], "confirmed")
+    assert [result["status"] for result in results] == [201] * PARCELS
+
+
+@pytest.mark.parametrize(("parcels", "analysed"), [(1, False), (PARCELS, True)])
+def test_only_a_large_load_is_analysed(empty, parcels, analysed):
+    with CaptureQueriesContext(connection) as queries:
+        empty.load("parcels", register()[:parcels])
+    assert any("ANALYZE (SKIP_LOCKED)" in query["sql"] for query in queries) == analysed
 
 
 def test_a_withdrawn_claim_leaves_the_queue_the_peers_and_the_alerts(agency):
