@@ -65,7 +65,7 @@ def release(
         "run": claim.assessment.run_id,
         "deadline": deadline.isoformat(),
         "note": note,
-        "outreach": outreach.describe(notice),
+        "outreach": outreach.describe([notice])[notice.pk],
     }
     audit.record(actor, "notice.released", notice, after=after)
     return notice

@@ -1,9 +1,11 @@
 """Gets a notice to a holding's farmers, and says truthfully how far it has come."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from django.utils.translation import gettext as _
 
 from alerts.channels import sender
@@ -11,7 +13,7 @@ from alerts.kinds import Kind
 from alerts.models import Channel, Contact, Delivery, Event, Notice, Subscription
 from alerts.routing import foresee
 from core.actors import Role
-from core.models import Membership
+from core.models import Membership, User
 
 DEFAULT_NAME = "Notices to the account's address"
 
@@ -26,7 +28,7 @@ def subscribe_farmers(event: Event, language: str) -> None:
     """Farmers whom the event would miss get notices at their account's address."""
     if not sender(Channel.EMAIL).is_configured():
         return
-    for farmer in _farmers(event.alert.holding_id).exclude(user__email=""):
+    for farmer in _farmers([event.alert.holding_id]).exclude(user__email=""):
         owner = {"organisation": farmer.organisation, "user": farmer.user}
         own, address = Subscription.objects.filter(**owner), farmer.user.email
         own.filter(name=DEFAULT_NAME).exclude(steps__contact__address=address).delete()
@@ -41,18 +43,31 @@ def subscribe_farmers(event: Event, language: str) -> None:
         subscription.steps.create(position=0, contact=contact)
 
 
-def describe(notice: Notice) -> dict[str, Any]:
-    """Only messages to the holding's farmers count: staff may subscribe to notices too."""
-    holding_id = notice.alert.holding_id
-    to_farmers = models.Q(contact__user__in=_farmers(holding_id).values("user")) | models.Q(
-        contact__api_key__role=Role.FARMER
-    )
-    first_event = notice.alert.events.order_by("pk").values_list("pk", flat=True)[0]
-    deliveries = list(
-        notice.alert.deliveries.filter(to_farmers, event_ids=[first_event])
-        .select_related("contact__user", "contact__api_key")
-        .order_by("pk")
-    )
+def describe(notices: Sequence[Notice]) -> dict[int, dict[str, Any]]:
+    """By notice id. Only messages to the holding's farmers count: staff may subscribe too."""
+    alerts = [notice.alert for notice in notices]
+    farmers, messages = defaultdict(list), defaultdict(list)
+    for farmer in _farmers({alert.holding_id for alert in alerts}):
+        farmers[farmer.holding_id].append(farmer.user)
+    events = Event.objects.filter(alert__in=alerts).order_by()
+    first_events = dict(events.values_list("alert").annotate(Min("pk")))
+    deliveries = Delivery.objects.filter(alert__in=alerts).order_by("pk")
+    for each in deliveries.select_related("contact__user", "contact__api_key"):
+        if each.event_ids == [first_events[each.alert_id]]:
+            messages[each.alert_id].append(each)
+    return {
+        notice.pk: _reach(alert.holding_id, farmers[alert.holding_id], messages[alert.pk])
+        for notice, alert in zip(notices, alerts, strict=True)
+    }
+
+
+def _reach(holding_id: int | None, farmers: list[User], to_all: list[Delivery]) -> dict[str, Any]:
+    deliveries = [
+        each
+        for each in to_all
+        if each.contact.user in farmers
+        or (each.contact.api_key and each.contact.api_key.role == Role.FARMER)
+    ]
     if any(each.state == Delivery.State.SENT for each in deliveries):
         state, detail = Reach.SENT, _("Sent to the farmer.")
     elif any(each.state == Delivery.State.PENDING and _can_go(each) for each in deliveries):
@@ -60,7 +75,7 @@ def describe(notice: Notice) -> dict[str, Any]:
     else:
         state = Reach.NOT_SENT
         detail = _("Not sent: %(cause)s. Print the letter and post it.") % {
-            "cause": _obstacle(holding_id, deliveries)
+            "cause": _obstacle(holding_id, farmers, deliveries)
         }
     messages = [
         {
@@ -74,14 +89,14 @@ def describe(notice: Notice) -> dict[str, Any]:
     return {"state": state.value, "detail": detail, "messages": messages}
 
 
-def _obstacle(holding_id: int | None, deliveries: list[Delivery]) -> str:
+def _obstacle(holding_id: int | None, farmers: list[User], deliveries: list[Delivery]) -> str:
     if holding_id is None:
         return _("the parcel belongs to no holding")
     if any(each.state != Delivery.State.PENDING for each in deliveries):
         return _("the message could not be delivered")
-    if not _farmers(holding_id).exists():
+    if not farmers:
         return _("no farmer of this holding has an account")
-    if not _farmers(holding_id).exclude(user__email="").exists():
+    if not any(farmer.email for farmer in farmers):
         return _("no farmer of this holding has an e-mail address")
     if not sender(Channel.EMAIL).is_configured():
         return _("e-mail is not set up on this server")
@@ -92,6 +107,8 @@ def _can_go(delivery: Delivery) -> bool:
     return sender(delivery.contact.channel).is_configured()
 
 
-def _farmers(holding_id: int | None) -> QuerySet[Membership]:
-    members = Membership.objects.filter(role=Role.FARMER, holding=holding_id, user__is_active=True)
+def _farmers(holding_ids: Iterable[int | None]) -> QuerySet[Membership]:
+    members = Membership.objects.filter(
+        role=Role.FARMER, holding__in=holding_ids, user__is_active=True
+    )
     return members.select_related("organisation", "user")

@@ -74,7 +74,8 @@ class NoticeSerializer(serializers.ModelSerializer):
 
     @extend_schema_field(OutreachSerializer)
     def get_outreach(self, notice: Notice) -> dict[str, Any]:
-        return outreach.describe(notice)
+        described = self.context.get("outreach") or outreach.describe([notice])
+        return described[notice.pk]
 
 
 class LanguageSerializer(serializers.Serializer):
@@ -103,11 +104,20 @@ class NoticeFilter(django_filters.FilterSet):
 class NoticeViewSet(ScopedViewSet):
     """Early warnings about doubtful claims, newest first."""
 
-    queryset = Notice.objects.select_related("alert__parcel", "claim")
+    queryset = (
+        Notice.objects.select_related("alert__parcel", "claim")
+        .defer("alert__parcel__geometry")
+        .prefetch_related("claim__reviews")
+    )
     serializer_class = NoticeSerializer
     filterset_class = NoticeFilter
     ordering = ("-pk",)
     writers = INSPECTORS
+
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        page = self.paginate_queryset(self.filter_queryset(self.get_queryset())) or []
+        rows = NoticeSerializer(page, many=True, context={"outreach": outreach.describe(page)})
+        return self.get_paginated_response(rows.data)
 
     @extend_schema(request=NewNoticeSerializer)
     def create(self, request: Request) -> Response:

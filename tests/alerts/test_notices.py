@@ -1,19 +1,24 @@
 """Early warning, and what a farmer can learn before it."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from alerts import outreach
 from alerts.channels.contract import DeliveryError
-from alerts.models import Alert
+from alerts.episodes import report
+from alerts.kinds import Kind
+from alerts.models import Alert, Notice
 from core.actors import Role
 from core.members import set_email
 from core.models import AuditEntry, Membership, User
-from parcels.models import Parcel
+from parcels.models import Claim, Parcel
 from tests.harness.agency import rows
-from tests.harness.alerting import contact, member, subscribe
+from tests.harness.alerting import contact, finding, member, subscribe
 from tests.harness.farmland import WRONG
 
 URL = "/api/v1/notices/"
@@ -72,6 +77,24 @@ def test_message_and_letter_in_spanish(agency, post):
     for text in message.text, letter:
         assert "parcela" in text
         assert "decisión" in text
+
+
+def test_more_notices_take_no_more_queries(agency, django_assert_num_queries):
+    farmer(agency)
+    first, client = release(agency).json(), agency.client()
+    rows(client, URL)
+    with CaptureQueriesContext(connection) as for_one:
+        rows(client, URL)
+    expected = len(for_one)
+    for claim in Claim.objects.filter(parcel__holding__name="South")[:5]:
+        doubt = {f"claim:{claim.pk}": replace(finding(), parcel=claim.pk)}
+        [event] = report(agency.organisation.pk, Kind.NOTICE, doubt)
+        Notice.objects.create(
+            alert=event.alert, claim=claim, claim_version=0, deadline=first["deadline"]
+        )
+    with django_assert_num_queries(expected):
+        listed = rows(client, URL)
+    assert [row["outreach"]["state"] for row in listed] == ["not_sent"] * 5 + ["waiting"]
 
 
 def test_refusals(agency):
