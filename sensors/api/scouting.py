@@ -6,8 +6,7 @@ from typing import Any
 import django_filters
 from django.contrib.gis.geos import Point
 from django.core.validators import MinValueValidator
-from django.db.models import FloatField, QuerySet
-from django.db.models.functions import Extract
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers, status
@@ -20,6 +19,7 @@ from parcels.models import Parcel
 from parcelwatch.readers.dates import EPOCH
 from parcelwatch.rust.records import MAX_LEAVES
 from sensors.models import RustAnswer, ScoutingRecord
+from sensors.models.rust import VISIT_DAY
 from sensors.rust.records import answer, answers_of, delete_visit, record_visit
 
 
@@ -79,11 +79,10 @@ class ScoutingFilter(django_filters.FilterSet):
 class ScoutingViewSet(ScopedViewSet):
     """Scouting records, latest visit first."""
 
-    # A page's cursor holds numbers, not dates.
     queryset = (
         ScoutingRecord.objects.select_related("parcel")
         .defer("parcel__geometry")
-        .annotate(day=Extract("date", "epoch", output_field=FloatField()))
+        .annotate(day=VISIT_DAY)
     )
     serializer_class = ScoutingSerializer
     filterset_class = ScoutingFilter

@@ -1,12 +1,16 @@
 """Coffee rust: the versions of the rating scheme, and what people have seen in their plots."""
 
 from django.contrib.gis.db import models
-from django.db.models import Q
+from django.db.models import F, Q
+from django.db.models.functions import Cast, Extract
 from django.utils.translation import gettext_lazy as _
 
 from core.actors import EVERYONE, ScopedQuerySet
 from core.models import Organisation
 from parcels.models import Parcel
+
+# What the list of records is sorted by: a page's cursor holds numbers, not dates.
+VISIT_DAY = Cast(Extract("date", "epoch"), models.BigIntegerField())
 
 
 class RustSchemeQuerySet(ScopedQuerySet["RustScheme"]):
@@ -69,6 +73,9 @@ class ScoutingRecord(models.Model):
     client_id = models.UUIDField(null=True, blank=True, unique=True)
 
     objects = ScoutingQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(F("organisation"), VISIT_DAY, F("id"), name="scouting_by_day")]
 
     def __str__(self) -> str:
         return f"{self.parcel} on {self.date}"

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from django.contrib.gis.geos import Point
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.utils import timezone
 
 from core.actors import Role
@@ -162,3 +163,25 @@ def test_the_model_serves_only_while_it_beats_persistence(coop):
     steady = scouted(0)
     assert steady["method"] == "persistence"
     assert {row["incidence"] for row in steady["forecast"]} == {steady["last"]["incidence"]}
+
+
+def test_pages_of_records_come_in_order_from_an_index(coop):
+    client, days = coop.client(), [date(2024, 5, day) for day in (2, 1, 3, 2, 2)]
+    for day, parcel in zip(days, coop.pks.values(), strict=False):
+        client.post(SCOUTING, {"parcel": parcel, "date": day, "incidence": 5}, format="json")
+    pages = []
+
+    def note_pages(execute, sql, values, *rest):
+        if "scoutingrecord" in sql:
+            pages.append((f"EXPLAIN {sql}", values))
+        return execute(sql, values, *rest)
+
+    with connection.execute_wrapper(note_pages):
+        listed = rows(client, f"{SCOUTING}?page_size=2")
+    assert [row["date"] for row in listed] == sorted(map(str, days), reverse=True)
+    with connection.cursor() as cursor:
+        cursor.execute("SET LOCAL enable_sort = off")
+        cursor.execute(*pages[-1])
+        plan = str(cursor.fetchall())
+    assert "scouting_by_day" in plan
+    assert "Sort" not in plan
