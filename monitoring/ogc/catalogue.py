@@ -41,6 +41,8 @@ class Collection:
     # Clients turn `property = value` into such a parameter, so it must mean just that.
     filters: tuple[str, ...]
     nested: dict[str, type[serializers.Serializer]] = field(default_factory=dict)
+    season_field: str | None = None  # if its features are parcels' outlines
+    is_every_parcel: bool = False
 
     @cached_property
     def property_schemas(self) -> dict[str, dict[str, str]]:
@@ -94,6 +96,8 @@ COLLECTIONS = {
         "parcel__geometry",
         _in_harvest_years("parcel__season__year"),
         ("season", "holding", "parcel_id", "crop", "verdict", "status"),
+        season_field="parcel__season",
+        is_every_parcel=True,
     ),
     "parcels": Collection(
         "Parcels",
@@ -102,6 +106,8 @@ COLLECTIONS = {
         "geometry",
         _in_harvest_years("season__year"),
         ("season", "holding", "parcel_id"),
+        season_field="season",
+        is_every_parcel=True,
     ),
     "risks": Collection(
         "Risks",
@@ -110,6 +116,7 @@ COLLECTIONS = {
         "parcel__geometry",
         lambda _start, end: Q(since__lte=end),
         ("kind", "level", "holding"),
+        season_field="parcel__season",
     ),
     "stations": Collection(
         "Stations",

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib.gis.db.models import Extent
 from django.http import QueryDict
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.generics import get_object_or_404
@@ -25,6 +24,8 @@ from monitoring.ogc.description import (
     service_description,
 )
 from monitoring.ogc.query import ItemsQuery
+from monitoring.ogc.totals import count_parcels, extent
+from parcels.api.filters import given_filters
 
 CRS84 = "http://www.opengis.net/def/crs/OGC/1.3/CRS84"
 CONFORMANCE = "http://www.opengis.net/spec/ogcapi-features-1/1.0/conf/"
@@ -72,8 +73,8 @@ class Resource(APIView):
 
     def describe(self, name: str) -> dict[str, Any]:
         collection, path = COLLECTIONS[name], f"collections/{name}"
-        rows = self.rest_list(collection).get_queryset()
-        box = rows.aggregate(box=Extent(collection.geometry_field))["box"]
+        view = self.rest_list(collection)
+        box = extent(view.actor, collection, view.get_queryset())
         return {
             "id": name,
             "title": collection.title,
@@ -151,10 +152,19 @@ class Items(Resource):
             rows = rows.filter(collection.during(*asked["datetime"]))
         page = view.get_serializer(view.paginate_queryset(rows), many=True).data
         links = {"self": request.build_absolute_uri(), "next": view.paginator.next}
+        # Without a count GDAL downloads the layer to make one. On each page it would be quadratic.
+        if "cursor" in asked:
+            matched = {}
+        elif not links["next"]:
+            matched = {"numberMatched": len(page)}
+        elif collection.is_every_parcel and "datetime" not in asked:
+            count = count_parcels(view.actor, collection, rows, given_filters(request))
+            matched = {"numberMatched": count}
+        else:
+            matched = {"numberMatched": rows.count()}
         body = {
             "type": "FeatureCollection",
-            # Counting again on each page would make a whole download quadratic.
-            **({} if "cursor" in asked else {"numberMatched": rows.count()}),
+            **matched,
             "numberReturned": len(page),
             "features": [collection.feature(row) for row in page],
             "links": [

@@ -1,4 +1,6 @@
 import pytest
+from django.contrib.gis.db.models import Extent
+from django.db import connection
 from django.utils import timezone
 
 from alerts.episodes import report
@@ -62,7 +64,7 @@ def test_links_lead_to_every_row_of_the_rest_lists(agency):
         found = features(client, f"{items}?limit=30&f=json")
         listed = rows(client, f"/api/v1/{collection['id']}/")
         assert [each["id"] for each in found] == [row["id"] for row in listed] != []
-        assert collection["extent"]["spatial"]["bbox"][0][:2] == [11, 48]
+        assert collection["extent"]["spatial"]["bbox"][0][:2] == pytest.approx([11, 48], abs=2e-5)
         assert not any(isinstance(value, dict | list) for value in found[0]["properties"].values())
         one = client.get(f"{items}/{found[0]['id']}").json()
         assert link(one, "collection") == link(collection, "self")
@@ -86,6 +88,32 @@ def test_filters(agency):
     }.items():
         page = client.get(f"/ogc/collections/{query}").json()
         assert (page["numberMatched"], len(page["features"])) == (count, count), query
+
+
+def test_extents_and_counts_of_a_scored_season_come_from_its_overview(db):
+    agency = Agency("agency").scored()
+    earlier = register().iloc[:5].assign(season=2023)
+    agency.load("parcels", earlier.set_geometry(earlier.translate(-1, 1)))
+    staff, farmer = agency.client(), agency.client(Role.FARMER, "North")
+    status = agency.claim("000")["status"]
+    for client in staff, farmer:
+        for query in "parcels/items?f=json", "parcels/items?season=2023", "claims/items?crop=wheat":
+            url = f"/ogc/collections/{query}"
+            matched = client.get(f"{url}&limit=1").json()["numberMatched"]
+            assert matched == len(features(client, url)), query
+    box = staff.get("/ogc/collections/claims").json()["extent"]["spatial"]["bbox"][0]
+    exact = Parcel.objects.aggregate(box=Extent("geometry"))["box"]
+    assert box == pytest.approx(exact, abs=2e-5)
+    assert box[2] > exact[2]
+    url = f"/ogc/collections/claims/items?season=2024&status={status}"
+
+    def refuse_counts(execute, sql, *rest):
+        assert "COUNT(" not in sql
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(refuse_counts):
+        matched = staff.get(f"{url}&limit=1").json()["numberMatched"]
+    assert matched == len(features(staff, url)) > 1
 
 
 def test_mistakes_are_refused(agency):
