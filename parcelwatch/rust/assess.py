@@ -6,7 +6,7 @@ from functools import cache
 
 import pandas as pd
 
-from parcelwatch.rust.incubation import expected_symptoms
+from parcelwatch.rust.incubation import symptoms_by_day
 from parcelwatch.rust.infection import daily_infection
 from parcelwatch.rust.rating import bit_of, explain, in_english, joint_remedies, rate, word_of
 from parcelwatch.rust.scheme import LEVEL_NAMES, Scheme, SchemeError
@@ -106,7 +106,7 @@ def _would_lower(scheme: Scheme, word: str) -> str | None:
 def _infection(daily: pd.DataFrame, days: list[date]) -> pd.DataFrame:
     shown = daily.reindex(days).reset_index(drop=True)
     low, high = shown["index_low"], shown["index_high"]
-    symptoms = [expected_symptoms(daily, today=day) for day in days]
+    symptoms = symptoms_by_day(daily, days)
     return pd.DataFrame(
         {
             "infection_index": low.where(high - low < 1e-9),

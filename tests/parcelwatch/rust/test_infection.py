@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from parcelwatch.rust.incubation import expected_symptoms, incubation_days
+from parcelwatch.rust.incubation import expected_symptoms, incubation_days, symptoms_by_day
 from parcelwatch.rust.infection import daily_infection, temperature_response
 from parcelwatch.rust.learning import visit_features
 
@@ -104,6 +104,15 @@ def test_symptoms(max_c, min_c, days_before, days, clamped):
     assert expected_symptoms(daily, today=due + timedelta(7)) is None
     assert expected_symptoms(daily, today=DAY - timedelta(1)) is None
     assert expected_symptoms(daily.tail(24), today=DAY) is None
+
+
+def test_symptoms_of_many_days_are_those_of_each_alone():
+    rng, days = np.random.default_rng(0), [DAY + timedelta(step) for step in range(200)]
+    weather = {"max_c": rng.normal(28, 5, 200), "min_c": np.linspace(5, 25, 200)}
+    daily = pd.DataFrame(weather | {"infection_day": rng.random(200) < 0.05}, days)
+    found = symptoms_by_day(daily, days)
+    assert found == [expected_symptoms(daily.loc[:day], today=day) for day in days]
+    assert len(set(found)) > 3
 
 
 def test_without_weather_all_is_unknown():
