@@ -5,17 +5,25 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 import psycopg
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Model, QuerySet
 from django.db.models.expressions import RawSQL
+from numpy.typing import NDArray
 from psycopg import sql
 
 BATCH_ROWS = 20_000
 
 Rows = Iterable[Sequence[Any]]
+Columns = dict[str, NDArray[Any]]
+Layout = dict[str, tuple[str, str]]  # each column's PostgreSQL type and SQL, which is never null
+
+# A box arrives as four numbers (east, north, west, south), and texts as their bytes, end to end.
+NUMPY_TYPES = {"bool": "u1", "int2": "i2", "int4": "i4", "int8": "i8"}
+NUMPY_TYPES |= {"float4": "f4", "float8": "f8", "box": "f8", "text": "u1"}
 
 
 def frame_rows(frame: pd.DataFrame) -> Rows:
@@ -82,6 +90,23 @@ def fetch_binary(statement: str, parameters: Any, *, keep_plan: bool = False) ->
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
         prepare = None if keep_plan else False  # None prepares it once it has run a few times
         return cursor.execute(statement, parameters, binary=True, prepare=prepare).fetchall()
+
+
+def packing(layout: Layout) -> str:
+    """SQL that packs each column into one value, which NumPy reads without a loop."""
+    return ", ".join(
+        f"string_agg({'box_' if kind == 'box' else kind}send(({sql})::{kind}), '')"
+        for kind, sql in layout.values()
+    )
+
+
+def unpacked(layout: Layout, groups: Sequence[Sequence[Any]]) -> Columns:
+    """Joins the rows of a query that begins with the `packing`."""
+    columns = {}
+    for at, (name, (kind, _sql)) in enumerate(layout.items()):
+        packed = b"".join(group[at] or b"" for group in groups)
+        columns[name] = np.frombuffer(packed, f">{NUMPY_TYPES[kind]}").astype(NUMPY_TYPES[kind])
+    return columns
 
 
 def one_of(values: list[Any], kind: Literal["bigint", "text"] = "bigint") -> RawSQL:

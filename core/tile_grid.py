@@ -1,6 +1,5 @@
 """Where things lie on the world map: in which XYZ tile, cell and pixel."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,8 +20,10 @@ class Tile(NamedTuple):
 
     def box(self, margin: float = 1 / CELLS_ACROSS) -> Box:
         """`margin` is a share of the tile's width."""
-        west, north = self._corner(self.x - margin, self.y - margin)
-        east, south = self._corner(self.x + 1 + margin, self.y + 1 + margin)
+        edges = np.array([-margin, 1 + margin])
+        across, down = (self.x + edges) / 2**self.zoom, (self.y + edges) / 2**self.zoom
+        west, east = (across * 360 - 180).tolist()
+        north, south = np.degrees(np.arctan(np.sinh(np.pi * (1 - 2 * down)))).tolist()
         return west, south, east, north
 
     def cells_around(self) -> NDArray[np.uint64]:
@@ -35,10 +36,6 @@ class Tile(NamedTuple):
         """`shares` are as `mercator` gives them."""
         axes = zip(shares, (self.x, self.y), strict=True)
         return [np.rint((share * 2**self.zoom - at) * EXTENT).astype(int) for share, at in axes]
-
-    def _corner(self, x: float, y: float) -> tuple[float, float]:
-        across, down = x / 2**self.zoom, y / 2**self.zoom
-        return across * 360 - 180, math.degrees(math.atan(math.sinh(math.pi * (1 - 2 * down))))
 
 
 def mercator(longitude: NDArray[Any], latitude: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:

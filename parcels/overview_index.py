@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from core.packed import Columns
+from core.bulk import Columns
 from core.places import Box
 from core.tile_grid import PLACE_BITS, z_order
 from core.vector_tiles import Integers

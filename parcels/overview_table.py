@@ -8,8 +8,7 @@ from django.db.models import F, Q, QuerySet
 from numpy.typing import NDArray
 
 from core.actors import Actor
-from core.bulk import fetch_binary
-from core.packed import Columns, packing, unpacked
+from core.bulk import Columns, fetch_binary, packing, unpacked
 from core.tile_grid import places
 from core.vector_tiles import Integers, Strings
 from parcels.models import Claim, Season, Status

@@ -11,9 +11,8 @@ import numpy as np
 from django.db.models.functions import Now
 from numpy.typing import NDArray
 
-from core.bulk import fetch_binary
+from core.bulk import fetch_binary, packing, unpacked
 from core.change_log import LAST_TRANSACTION, ChangeLog, Cursor
-from core.packed import packing, unpacked
 from sensors.index.land import Land
 from sensors.index.levels import Levels, Span
 from sensors.models import RiskChange
@@ -23,10 +22,8 @@ ORGANISATIONS_IN_MEMORY = 32
 DAYS_IN_MEMORY, PARCEL_DAYS_IN_MEMORY = 7, 4_000_000
 CHANGES_KEPT_FOR = timedelta(days=2)
 MAX_CHANGED_PARCELS = 200_000
-LATEST_SEASON = """
-    (SELECT id FROM parcels_season WHERE organisation_id = %(owner)s ORDER BY year DESC LIMIT 1)
-"""
-CHANGES = ChangeLog("sensors_riskchange", "organisation_id", "id", LATEST_SEASON)
+SEASONS = "SELECT id FROM parcels_season WHERE organisation_id = %(owner)s ORDER BY year DESC"
+CHANGES = ChangeLog("sensors_riskchange", "organisation_id", "id", f"({SEASONS} LIMIT 1)")
 LAYOUT = {"pk": ("int8", "pk")}
 CHANGED = f"""
     SELECT {packing(LAYOUT)} FROM (

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.api.statements import array_text
-from core.bulk import fetch_binary
-from core.packed import Columns, packing, unpacked
+from core.bulk import Columns, fetch_binary, packing, unpacked
 from core.tile_grid import places, z_order
 
 BRANCHES, TIERS = 16, 4

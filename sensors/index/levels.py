@@ -12,8 +12,7 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from core.api.statements import array_text
-from core.bulk import fetch_binary
-from core.packed import Columns, packing, unpacked
+from core.bulk import Columns, fetch_binary, packing, unpacked
 from sensors.index.land import Land
 from sensors.models import Level, Risk
 
@@ -98,8 +97,7 @@ class Levels:
         if parcel_ids is not None:
             source = f"unnest(%s::int8[]) AS wanted, LATERAL {source}"
             parameters = array_text(parcel_ids.tolist()), *parameters
-        packed = fetch_binary(f"SELECT {packing(LAYOUT)} FROM {source}", parameters)
-        return unpacked(LAYOUT, packed)
+        return unpacked(LAYOUT, fetch_binary(f"SELECT {packing(LAYOUT)} FROM {source}", parameters))
 
 
 def rust_level(name: str, span: Span | None) -> Case:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core import vector_tiles
-from core.packed import Columns
+from core.bulk import Columns
 from core.tile_grid import CELL_BITS, PLACE_BITS, Tile, mercator
 from parcels.tiles import draw_outlines, outline_limit
 from sensors.areas import Boxes
