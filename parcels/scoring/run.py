@@ -5,18 +5,16 @@ from collections import Counter
 from dataclasses import asdict
 from importlib.metadata import version
 
-import numpy as np
 from celery import current_app
 from django.db import transaction
-from django.db.models.functions import Coalesce, Length
 
 from core import bulk, jobs, pending
 from core.task_names import HELP_WITH_RUN
 from parcels.models import (
     Assessment,
-    Claim,
     ClaimChange,
     Run,
+    RunTile,
     Season,
     Signal,
     Step,
@@ -35,7 +33,24 @@ from parcelwatch.claims.similarity import Similarity
 from parcelwatch.claims.tiles import cut_tiles
 
 MAX_HELPERS = 32
-PLAN_ROW = np.dtype([("id", "i8"), ("longitude", "f8"), ("latitude", "f8"), ("bytes", "i4")])
+NEW_TILE = {"run_id": "int8", "step": "int2", "claim_ids": "int8[]"}
+NEW_TILE |= dict.fromkeys(["with_halo", "claims", "similarity"], "bytea")
+PLAN: bulk.Layout = {
+    "id": ("int8", "id"),
+    "longitude": ("float8", "longitude"),
+    "latitude": ("float8", "latitude"),
+    "bytes": ("int4", "COALESCE(bytes, 0)"),
+}
+# In the order of `check`, which decides between parcels on one spot.
+READ_PLAN = f"""
+    SELECT {bulk.packing(PLAN)} FROM (
+        SELECT id, longitude, latitude, length(observations) AS bytes
+        FROM parcels_parcel AS parcel
+        JOIN parcels_claim AS claim ON claim.parcel_id = id AND NOT withdrawn
+        LEFT JOIN parcels_signal AS signal ON signal.parcel_id = id AND kind = %s
+        WHERE season_id = %s ORDER BY parcel.parcel_id
+    ) AS ordered
+"""
 
 
 def perform_run(run_id: int) -> None:
@@ -57,15 +72,10 @@ def perform_run(run_id: int) -> None:
 def _plan(run: Run) -> None:
     failed = run.season.runs.filter(state=Run.State.FAILED).values_list("pk", flat=True)
     discard([run.pk, *failed])
-    rows = (
-        Claim.objects.filter(parcel__season=run.season, withdrawn=False)
-        .annotate(ndvi=tables.signal(Signal.NDVI), bytes=Coalesce(Length("ndvi__observations"), 0))
-        .order_by("parcel__parcel_id")
-        .values_list("pk", "parcel__longitude", "parcel__latitude", "bytes")
-    )
-    claims = np.fromiter(bulk.read_rows(rows), PLAN_ROW)
-    for own in cut_tiles(claims["longitude"], claims["latitude"], claims["bytes"] > 0):
-        run.tiles.create(claim_ids=claims["id"][own].tolist())
+    claims = bulk.unpacked(PLAN, bulk.fetch_binary(READ_PLAN, [Signal.NDVI, run.season_id]))
+    tiles = cut_tiles(claims["longitude"], claims["latitude"], claims["bytes"] > 0)
+    rows = ((run.pk, Step.READ, claims["id"][own].tolist(), b"", b"", b"") for own in tiles)
+    bulk.copy_rows(RunTile._meta.db_table, NEW_TILE, rows)
     run.settings, run.code_version = asdict(PRESETS[Preset(run.preset)]), version("parcelwatch")
     run.save(update_fields=["settings", "code_version"])
 
