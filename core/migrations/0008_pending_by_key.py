@@ -4,14 +4,13 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('core', '0007_key_maker'),
+        ("core", "0007_key_maker"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='pending',
-            index=models.Index(fields=['topic', 'key'], name='pending_by_key'),
+            model_name="pending",
+            index=models.Index(fields=["topic", "key"], name="pending_by_key"),
         ),
     ]
