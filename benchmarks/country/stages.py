@@ -15,6 +15,8 @@ from benchmarks.country import weather
 from benchmarks.live import run, wait_for
 from benchmarks.synthetic_register import realistic_outlines, synthetic_claims, write_files
 from core.models import Job, Pending
+from parcelwatch.claims.assess import assess
+from parcelwatch.claims.settings import Settings
 from sensors.models import Device, Level, Risk
 from tests.harness.service import Installation
 
@@ -70,6 +72,7 @@ def import_register(service: Installation, count: int, seconds: Seconds) -> None
 def build(service: Installation, count: int) -> Seconds:
     seconds: Seconds = {}
     print(f"\n{count:,} synthetic parcels", flush=True)
+    assess(synthetic_claims(1000), Settings())  # or else the first size would pay for compiling
     import_register(service, count, seconds)
     with measured("Scoring and publishing", seconds):
         wait_for_jobs()
